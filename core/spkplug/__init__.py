@@ -1,0 +1,92 @@
+"""Who speaks when, by name. These are the public names; plugins import nothing else from the core."""
+
+from spkplug.arrays import Array, Floats, Ints, Seconds, sigmoid, softmax, unit
+from spkplug.audio.decode import Audio
+from spkplug.audio.filterbank import SAMPLE_RATE, frames, log_mel
+from spkplug.base.command import Command
+from spkplug.base.component import Component, option
+from spkplug.base.extractor import Extractor
+from spkplug.base.format import Format
+from spkplug.base.labeler import HistoryTemplate, Labeler
+from spkplug.base.resolver import Conversation, NamedConversation, NameResolver
+from spkplug.document import Document
+from spkplug.errors import (
+    InputError,
+    ModelError,
+    OutputError,
+    PluginError,
+    SpkplugError,
+    UnavailableError,
+    UsageError,
+)
+from spkplug.files import atomic_write, cache_folder
+from spkplug.hookspec import hookimpl
+from spkplug.identify import Identified, identify, speakers_from
+from spkplug.model import Model
+from spkplug.observations import UNDECIDED, Analysis, Cast, Example, Labeling, Observations, Voiceprint
+from spkplug.reading import read
+from spkplug.references import example_from
+from spkplug.registry import Registry, default_registry
+from spkplug.result import Candidate, Evidence, Media, Result, Segment, Speaker, Word, name_key
+from spkplug.spans import covered, merge_spans, true_runs
+
+__all__ = [
+    "SAMPLE_RATE",
+    "UNDECIDED",
+    "Analysis",
+    "Array",
+    "Audio",
+    "Candidate",
+    "Cast",
+    "Command",
+    "Component",
+    "Conversation",
+    "Document",
+    "Evidence",
+    "Example",
+    "Extractor",
+    "Floats",
+    "Format",
+    "HistoryTemplate",
+    "Identified",
+    "InputError",
+    "Ints",
+    "Labeler",
+    "Labeling",
+    "Media",
+    "Model",
+    "ModelError",
+    "NameResolver",
+    "NamedConversation",
+    "Observations",
+    "OutputError",
+    "PluginError",
+    "Registry",
+    "Result",
+    "Seconds",
+    "Segment",
+    "Speaker",
+    "SpkplugError",
+    "UnavailableError",
+    "UsageError",
+    "Voiceprint",
+    "Word",
+    "atomic_write",
+    "cache_folder",
+    "covered",
+    "default_registry",
+    "example_from",
+    "frames",
+    "hookimpl",
+    "identify",
+    "log_mel",
+    "merge_spans",
+    "name_key",
+    "option",
+    "read",
+    "sigmoid",
+    "softmax",
+    "speakers_from",
+    "true_runs",
+    "unit",
+]

@@ -1,0 +1,28 @@
+"""Names for the array types and units in signatures."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Seconds = float
+Array = NDArray[Any]
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+
+
+def unit(vectors: Floats) -> Floats:
+    """Scale along the last axis to length 1. A zero vector stays zero."""
+    scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return scaled
+
+
+def sigmoid(log_odds: Floats | float) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * log_odds))
+
+
+def softmax(scores: Floats) -> Floats:
+    """Probabilities along the last axis."""
+    weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    shares: Floats = weights / weights.sum(axis=-1, keepdims=True)
+    return shares

@@ -1,0 +1,51 @@
+"""Between results and files."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import ClassVar
+
+import attrs
+
+from spkplug.base.component import Component
+from spkplug.document import Document
+from spkplug.errors import UsageError
+from spkplug.result import Result
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class Format(Component):
+    """Override `recognizes` and `read`, or `write`, or all three.
+
+    suffixes     lower case, with the dot; the first is the one written
+    labels_only  the files hold no words, so `run` reads them only from `--transcript`
+    companions   formats that are written whenever this one is
+    """
+
+    kind = "format"
+    suffixes: ClassVar[tuple[str, ...]]
+    labels_only: ClassVar[bool] = False
+    companions: ClassVar[tuple[str, ...]] = ()
+
+    def recognizes(self, document: Document) -> bool:
+        """Whether a document that has one of `suffixes` is in this format."""
+        return False
+
+    def read(self, document: Document) -> Result:
+        """Parse a document, or raise `InputError`."""
+        raise UsageError(f"The format {self.name} cannot be read.")
+
+    def write(self, result: Result, destination: Path | None = None) -> str:
+        """The file's text. The core writes it; `destination` only serves to make paths relative."""
+        raise UsageError(f"The format {self.name} cannot be written.")
+
+    def write_index(self, results: Mapping[Path, Result], destination: Path) -> str | None:
+        """The text of an overview of several results, keyed by where each was written, if any."""
+        return None
+
+    @classmethod
+    def can_read(cls) -> bool:
+        return cls.read is not Format.read
+
+    @classmethod
+    def can_write(cls) -> bool:
+        return cls.write is not Format.write

@@ -1,0 +1,225 @@
+"""Simulate varied episodes from folders of voices, sounds and timelines.
+
+    python examples/recipes/simulate.py MATERIAL OUT [--episodes N] [--seed N]
+
+MATERIAL has voices/<speaker>/<recordings>, sounds/{laugh,music,noise}/ and timelines/<genre>/*.rttm.
+Each OUT/<number>/ gets episode.wav, episode.rttm, and voices/<speaker>.wav for everyone who speaks.
+An enrolment clip shares no audio with its episode.
+"""
+
+import argparse
+import wave
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import attrs
+import numpy as np
+import simulate_acoustics as acoustics
+from simulate_acoustics import Generator, at_level, coloured, faded, in_room, microphone, sped
+
+from spkplug import SAMPLE_RATE, Audio, Floats, frames, merge_spans, true_runs
+
+FRAME = 160
+LONGEST_PAUSE_FRAMES = 30
+# Hearing the same words again makes a voice too easy to match, so a recording is used at most this often.
+MOST_REUSE = 1.6
+
+Turn = tuple[float, float, str]
+
+
+@attrs.frozen
+class Episode:
+    samples: Floats
+    turns: list[Turn]
+    clips: dict[str, Floats]
+
+
+def loud_frames(samples: Floats) -> np.ndarray:
+    level = 10 * np.log10((frames(samples, FRAME, FRAME) ** 2).mean(axis=1) + 1e-10)
+    quiet, loud = np.percentile(level, [5, 95])
+    return level > min(max(loud - 28, quiet + 6), loud - 12)
+
+
+def without_pauses(samples: Floats) -> Floats:
+    loud = loud_frames(samples)
+    keep = np.convolve(loud, np.ones(LONGEST_PAUSE_FRAMES), "same") > 0
+    return at_level(frames(samples, FRAME, FRAME)[keep].ravel())
+
+
+def utterances(speech: Floats, rng: Generator, sizes: list[int]) -> Iterator[Floats]:
+    """Successive stretches of at most those sizes, each starting and ending with sound."""
+    loud = loud_frames(speech)
+    onsets = true_runs(loud)[:, 0]
+    cursor = rng.choice(onsets)
+    for size in sizes:
+        cursor = onsets[np.searchsorted(onsets, cursor % len(loud)) % len(onsets)]
+        chosen = (cursor + np.arange(max(size // FRAME, 1))) % len(loud)
+        chosen = chosen[: np.flatnonzero(loud[chosen])[-1] + 1]
+        cursor += len(chosen)
+        yield frames(speech, FRAME, FRAME)[chosen].ravel()
+
+
+class Simulator:
+    def __init__(self, material: Path) -> None:
+        def load(folder: Path) -> list[Floats]:
+            return [Audio(path).samples() for path in sorted(folder.iterdir())]
+
+        self.sounds = {kind: load(material / "sounds" / kind) for kind in ("laugh", "music", "noise")}
+        self.voices = {
+            folder.name: [without_pauses(recording) for recording in load(folder)]
+            for folder in sorted((material / "voices").iterdir())
+        }
+        self.timelines = [
+            sorted(genre.glob("*.rttm")) for genre in sorted((material / "timelines").iterdir())
+        ]
+
+    def episode(self, rng: Generator) -> Episode:
+        timeline, seconds = self._timeline(rng)
+        mood = rng.choice([0.0, 0.015, 0.03, 0.05])
+        speech = np.zeros(int(seconds * SAMPLE_RATE), np.float32)
+        turns, clips = [], {}
+        for role, name in self._casting(timeline, rng).items():
+            clips[name], material = self._split(self.voices[name], mood, rng)
+            spans = merge_spans(np.array([turn[:2] for turn in timeline if turn[2] == role]))
+            own_level = rng.normal(0, 2.5)
+            sizes = (np.diff(spans)[:, 0] * SAMPLE_RATE).astype(int).tolist()
+            for start, size, words in zip(spans[:, 0], sizes, utterances(material, rng, sizes), strict=True):
+                first = int(start * SAMPLE_RATE)
+                words = sped(words, 1 + rng.normal(0, mood))[: min(size, len(speech) - first)]
+                words = coloured(words, microphone(rng, 1 + 60 * mood))
+                speech[first : first + len(words)] += at_level(faded(words), own_level + rng.normal(0, 2))
+                turns.append((start, start + len(words) / SAMPLE_RATE, name))
+        channel = microphone(rng, 3, telephone=rng.random() < 0.05)
+        shared = rng.random() < 0.5  # Clips cut from the same series sound like it.
+        clips = {
+            name: self._recorded(clip, channel if shared else microphone(rng, 3), rng)
+            for name, clip in clips.items()
+        }
+        return Episode(_peaking(coloured(self._staged(speech, turns, rng), channel)), sorted(turns), clips)
+
+    def _timeline(self, rng: Generator) -> tuple[list[Turn], float]:
+        """An excerpt of a real timeline, short enough for the voices to fill."""
+        # Television has the shortest turns and the most errors, so the last genre is drawn twice as often.
+        genre = self.timelines[min(rng.integers(len(self.timelines) + 1), len(self.timelines) - 1)]
+        rows = [line.split() for line in genre[rng.integers(len(genre))].read_text("utf-8").splitlines()]
+        whole = [(float(row[3]), float(row[3]) + float(row[4]), row[7]) for row in rows]
+        start = whole[rng.integers(max(len(whole) * 3 // 4, 1))][0] - rng.uniform(0, 3)
+        seconds = min(rng.choice([30, 60, 120, 200, 300, 480]), max(turn[1] for turn in whole) - start + 1)
+        longest = np.percentile([sum(map(len, voice)) for voice in self.voices.values()], 96) / SAMPLE_RATE
+        while True:
+            turns = [(max(a - start, 0), min(b - start, seconds), who) for a, b, who in whole]
+            turns = [turn for turn in turns if turn[1] - turn[0] > 0.15]
+            if not turns:
+                return self._timeline(rng)
+            if max(_talk_times(turns).values()) < longest * MOST_REUSE:
+                return turns, seconds
+            seconds *= 0.8
+
+    def _casting(self, timeline: list[Turn], rng: Generator) -> dict[str, str]:
+        free = {name: sum(map(len, voice)) / SAMPLE_RATE * 0.75 for name, voice in self.voices.items()}
+        free = {name: seconds for name, seconds in free.items() if seconds > 3}
+        casting = {}
+        for role, needed in _talk_times(timeline).most_common():
+            able = [name for name in free if free[name] * MOST_REUSE >= needed] or [
+                max(free, key=free.__getitem__)
+            ]
+            # People heard in several recordings show best how a voice varies.
+            odds = np.array([min(len(self.voices[name]), 3) ** 1.5 for name in able])
+            casting[role] = able[rng.choice(len(able), p=odds / odds.sum())]
+            del free[casting[role]]
+        return casting
+
+    def _split(self, recordings: list[Floats], mood: float, rng: Generator) -> tuple[Floats, Floats]:
+        """An enrolment clip, and the rest of the speaker's audio."""
+        first, *rest = (recordings[index] for index in rng.permutation(len(recordings)))
+        size = min(int(rng.uniform(3, 15) * SAMPLE_RATE), len(first) if rest else len(first) * 2 // 5)
+        if not rest or sum(map(len, rest)) < len(first) - size:
+            # With no other day to enrol from, a change of pitch stands in for one.
+            rest, mood = [first[size:], *rest], mood + 0.02
+        return sped(first[:size], 1 + rng.normal(0, 0.7 * mood)), np.concatenate(rest)
+
+    def _recorded(self, clip: Floats, channel: Floats, rng: Generator) -> Floats:
+        clip = at_level(
+            in_room(np.pad(clip, SAMPLE_RATE // 5), rng, rng.uniform(0.1, 0.5), rng.uniform(5, 25))
+        )
+        return _peaking(
+            coloured(clip + at_level(acoustics.hiss(len(clip), rng), -rng.uniform(15, 45)), channel)
+        )
+
+    def _staged(self, speech: Floats, turns: list[Turn], rng: Generator) -> Floats:
+        """Scenes, each with its room and background, and laughter or music in the pauses."""
+        harshness = rng.uniform(0, 1)
+        scenes = np.array_split(speech, max(round(len(speech) / SAMPLE_RATE / rng.uniform(40, 150)), 1))
+        mixed = np.concatenate([self._scene(scene, harshness, rng) for scene in scenes])
+        crowds = [acoustics.audience(self.sounds["laugh"], rng) for _ in range(3)]
+        laughter, music = rng.choice([0, 0.1, 0.6, 0.8]), rng.choice([0, 0.6])
+        talk = merge_spans(np.array([turn[:2] for turn in turns]))
+        for start, end in zip(talk[:, 1], [*talk[1:, 0], len(speech) / SAMPLE_RATE], strict=True):
+            if end - start > 3 and rng.random() < music:
+                sources, longest = self.sounds["music"], 20.0
+            elif end - start > 0.6 and rng.random() < laughter:
+                sources, longest = crowds, rng.uniform(1, 5)
+            else:
+                continue
+            first = max(int((start + rng.uniform(-0.2, 0.2)) * SAMPLE_RATE), 0)
+            place = mixed[first : int(min(end + rng.uniform(-0.2, 0.5), start + longest) * SAMPLE_RATE)]
+            sound = acoustics.excerpt(sources[rng.integers(len(sources))], len(place), rng)
+            place += faded(at_level(sound, rng.uniform(-12, 1)), rng.uniform(0.03, 0.4))
+        return mixed
+
+    def _scene(self, speech: Floats, harshness: float, rng: Generator) -> Floats:
+        scene = in_room(
+            speech, rng, rng.uniform(0.15, 0.35 + 0.45 * harshness), rng.uniform(12, 20) - 14 * harshness
+        )
+        scene += at_level(acoustics.hiss(len(scene), rng), -rng.uniform(35, 50) + 20 * harshness)
+        if rng.random() < 0.6:
+            sources = self.sounds["music" if rng.random() < 0.35 else "noise"]
+            background = acoustics.excerpt(sources[rng.integers(len(sources))], len(scene), rng)
+            scene += at_level(background, -rng.uniform(20, 32) + 12 * harshness)
+        return coloured(scene, microphone(rng, 1.5))
+
+
+def _talk_times(turns: list[Turn]) -> Counter:
+    times: Counter = Counter()
+    for start, end, who in turns:
+        times[who] += end - start
+    return times
+
+
+def _peaking(samples: Floats) -> Floats:
+    return samples * np.float32(0.8 / np.abs(samples).max())
+
+
+def write_wav(path: Path, samples: Floats) -> None:
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+        file.writeframes((samples * 32767).astype("<i2").tobytes())
+
+
+def write_episode(folder: Path, episode: Episode) -> None:
+    (folder / "voices").mkdir(parents=True, exist_ok=True)
+    write_wav(folder / "episode.wav", episode.samples)
+    for name, clip in episode.clips.items():
+        write_wav(folder / "voices" / f"{name}.wav", clip)
+    lines = (
+        f"SPEAKER episode 1 {a:.3f} {b - a:.3f} <NA> <NA> {who} <NA> <NA>\n" for a, b, who in episode.turns
+    )
+    (folder / "episode.rttm").write_text("".join(lines), "utf-8")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("material", type=Path)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--episodes", type=int, default=300)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    simulator = Simulator(arguments.material)
+    for number in range(arguments.episodes):
+        episode = simulator.episode(np.random.default_rng([arguments.seed, number]))
+        write_episode(arguments.out / f"{number:04d}", episode)
+
+
+if __name__ == "__main__":
+    main()

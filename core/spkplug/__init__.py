@@ -24,6 +24,7 @@ from spkplug.hookspec import hookimpl
 from spkplug.identify import Identified, identify, speakers_from
 from spkplug.model import Model
 from spkplug.observations import UNDECIDED, Analysis, Cast, Example, Labeling, Observations, Voiceprint
+from spkplug.one_cast import OneCastLabeler
 from spkplug.reading import read
 from spkplug.references import example_from
 from spkplug.registry import Registry, default_registry
@@ -59,6 +60,7 @@ __all__ = [
     "NameResolver",
     "NamedConversation",
     "Observations",
+    "OneCastLabeler",
     "OutputError",
     "PluginError",
     "Registry",

@@ -21,7 +21,7 @@ def make_example(
     """An episode in which history helps: two people a scene, who mostly keep the floor.
 
     Short segments have weaker evidence. At `noise` 1 the extractor's decision is wrong about one time
-    in four. `features` is the width of `Observations.evidence`.
+    in six. `features` is the width of `Observations.evidence`.
     """
     random = np.random.default_rng(seed)
     other, candidates = len(names), len(names) + 2

@@ -25,7 +25,7 @@ from spkplug.identify import Identified, identify, speakers_from
 from spkplug.model import Model
 from spkplug.observations import UNDECIDED, Analysis, Cast, Example, Labeling, Observations, Voiceprint
 from spkplug.one_cast import OneCastLabeler
-from spkplug.reading import read
+from spkplug.reading import Probe, Timing, probe, read, read_all, read_text, read_uem, readable
 from spkplug.references import example_from
 from spkplug.registry import Registry, default_registry
 from spkplug.result import Candidate, Evidence, Media, Result, Segment, Speaker, Word, name_key
@@ -63,12 +63,14 @@ __all__ = [
     "OneCastLabeler",
     "OutputError",
     "PluginError",
+    "Probe",
     "Registry",
     "Result",
     "Seconds",
     "Segment",
     "Speaker",
     "SpkplugError",
+    "Timing",
     "UnavailableError",
     "UsageError",
     "Voiceprint",
@@ -85,7 +87,12 @@ __all__ = [
     "merge_spans",
     "name_key",
     "option",
+    "probe",
     "read",
+    "read_all",
+    "read_text",
+    "read_uem",
+    "readable",
     "sigmoid",
     "softmax",
     "speakers_from",

@@ -3,25 +3,72 @@
 import json
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import attrs
+
+from spkplug.errors import InputError
+
+# Ten hours of the wordiest recogniser's JSON take about 50 MB, and nest 10 deep.
+MAX_BYTES = 200_000_000
+MAX_NESTING = 100
+
+
+def _plain_newlines(text: str) -> str:
+    # Files joined with `cat` have a byte order mark at each seam.
+    return text.replace("\ufeff", "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 @attrs.frozen(slots=False)
 class Document:
-    """`recording` says which one is wanted from a file that holds several."""
+    """`recording` says which one is wanted from a file that holds several. Lines end in `\\n`."""
 
     path: Path
-    text: str
+    text: str = attrs.field(converter=_plain_newlines, repr=False)
     recording: str
 
     @classmethod
-    def open(cls, path: Path, recording: str | None = None) -> "Document":
-        from charset_normalizer import from_path
+    def open(cls, path: Path, recording: str | None = None) -> Self:
+        from charset_normalizer import from_bytes
 
-        return cls(path, str(from_path(path).best()), recording or path.stem)
+        try:
+            if path.stat().st_size > MAX_BYTES:
+                limit = f"{MAX_BYTES // 10**6} MB"
+                raise InputError(f"{path}: larger than {limit}, the limit for a transcript. Split it.")
+            if not path.is_file():
+                raise InputError(f"{path}: not a file. Give the transcript itself.")
+            decoded = from_bytes(path.read_bytes()).best()
+        except OSError as error:
+            raise InputError(f"{path}: cannot be read ({error.strerror or error}).") from error
+        if decoded is None:
+            raise InputError(f"{path}: not a text file. Export the transcript as text, in UTF-8.")
+        return cls(path, str(decoded), recording or path.stem)
 
     @cached_property
     def json(self) -> Any:
-        return json.loads(self.text)
+        """The text as JSON, with null for NaN, which WhisperX writes for a word it cannot time."""
+        too_deep = f"nested more than {MAX_NESTING} deep, which no transcript is."
+        try:
+            value = json.loads(self.text, parse_constant=lambda _: None, strict=False)
+        except json.JSONDecodeError as error:
+            cause = f"not valid JSON ({error.msg}). Mend it, or export it again."
+            raise self.error(cause, error.lineno) from error
+        except ValueError as error:
+            raise self.error("holds a number too long to read. Export it again.") from error
+        except RecursionError:
+            raise self.error(too_deep) from None
+        if _nesting(value) > MAX_NESTING:
+            raise self.error(too_deep)
+        return value
+
+    def error(self, cause: str, line: int | None = None) -> InputError:
+        """An error to raise, which names this file and the line."""
+        return InputError(f"{self.path}, line {line}: {cause}" if line else f"{self.path}: {cause}")
+
+
+def _nesting(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [item for item in level if type(item) in (dict, list)]:
+        depth += 1
+        level = [child for item in level for child in (item.values() if type(item) is dict else item)]
+    return depth

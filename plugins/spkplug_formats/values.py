@@ -1,0 +1,107 @@
+"""Times, text and lists as files spell them. A `ValueError` here reaches the user with the file's name."""
+
+import re
+import reprlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from spkplug import Document, Seconds
+
+MAX_HOURS = 1000
+CLOCK = r"(?:\d{1,4}:)?\d{1,4}:\d{1,2}(?:[.,]\d{1,9})?"
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff]")
+_MISSING = frozenset({"", "<na>", "nan", "null", "none", "n/a"})
+
+
+def printable(text: str) -> str:
+    """Without control characters, which steer terminals, or half characters, which no file can hold."""
+    return _UNPRINTABLE.sub("", text)
+
+
+def one_line(value: Any) -> str:
+    if isinstance(value, dict | list):
+        raise ValueError(f"expected text, but found {reprlib.repr(value)}.")
+    text = "" if value is None else str(value)
+    return " ".join((text if text.isprintable() else printable(text)).split())
+
+
+def label(value: Any) -> str | None:
+    """A speaker's id. The number 0 is one."""
+    return one_line(value) or None
+
+
+def seconds(value: Any, unit: float = 1.0) -> Seconds | None:
+    """A number of `unit`s, or a clock time, or None where the file gives no time. Never negative."""
+    if value is None or (isinstance(value, str) and value.strip().lower() in _MISSING):
+        return None
+    try:
+        if isinstance(value, str):
+            parts = value.strip().removesuffix("s").replace(",", ".").split(":")
+            time = sum(float(part) * 60**place for place, part in enumerate(reversed(parts)))
+            time *= unit if len(parts) == 1 else 0 if parts[0].startswith("-") else 1
+        else:
+            time = float(value) * unit
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(f"{reprlib.repr(value)} is not a time.") from None
+    if not abs(time) <= MAX_HOURS * 3600:
+        raise ValueError(f"the time {reprlib.repr(value)} is past the limit of {MAX_HOURS} hours.")
+    return round(max(time, 0.0), 6)
+
+
+def required_seconds(value: Any) -> Seconds:
+    if (time := seconds(value)) is None:
+        raise ValueError("a time is missing.")
+    return time
+
+
+def probability(value: Any) -> float | None:
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if 0 <= number <= 1 else None
+
+
+def clock(time: Seconds, point: str = ".", digits: int = 3, hour_digits: int = 2) -> str:
+    whole, fraction = divmod(round(max(time, 0) * 10**digits), 10**digits)
+    text = f"{whole // 3600:0{hour_digits}d}:{whole // 60 % 60:02d}:{whole % 60:02d}"
+    return f"{text}{point}{fraction:0{digits}d}" if digits else text
+
+
+def table(value: Any) -> dict[str, Any]:
+    """A JSON object; null is an empty one."""
+    if value is not None and not isinstance(value, dict):
+        raise ValueError(f"expected an object, but found {reprlib.repr(value)}.")
+    return value or {}
+
+
+def tables(value: Any) -> list[dict[str, Any]]:
+    """A JSON list of objects; null is an empty one."""
+    if value is not None and not isinstance(value, list):
+        raise ValueError(f"expected a list, but found {reprlib.repr(value)}.")
+    return [table(item) for item in value or () if item is not None]
+
+
+def first(item: dict[str, Any], *keys: str) -> Any:
+    """The value of the first of `keys` that has one."""
+    for key in keys:
+        if (value := item.get(key)) is not None:
+            return value
+    return None
+
+
+def top(document: Document, *keys: str) -> Any:
+    """The JSON value at a path of keys, or None if the document has another shape."""
+    value = document.json
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+@contextmanager
+def on_line(document: Document, number: int) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise document.error(f"{error} Mend or remove the line.", number) from error

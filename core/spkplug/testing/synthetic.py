@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from spkplug.arrays import Floats, Ints, softmax, unit
+from spkplug.audio.filterbank import SAMPLE_RATE
 from spkplug.base.resolver import Conversation, NamedConversation
 from spkplug.observations import Example, Observations
 from spkplug.result import Result, Segment, Speaker
@@ -106,3 +107,25 @@ def make_result(segments: int = 4, names: Sequence[str] = ("Ada Lovelace", "Zoë
     )
     speakers = tuple(Speaker(name, name, 0.99, "voice") for name in names[:segments])
     return Result("scene", turns, speakers, 2.0 * segments + 1)
+
+
+VOWEL_FORMANTS = ((730, 1090, 2440), (270, 2290, 3010), (530, 1840, 2480), (570, 840, 2410), (300, 870, 2240))
+
+
+def make_audio(syllables: int = 16, pitch: float = 120.0, seed: int = 0) -> Floats:
+    """Babble in a voice of `pitch` hertz: a vowel every quarter of a second, at `SAMPLE_RATE`."""
+    random = np.random.default_rng(seed)
+    time = np.linspace(0, 1, SAMPLE_RATE // 4, endpoint=False)
+    harmonics = np.arange(1, int(5000 / pitch))[:, None]
+    sounds = [np.zeros(0)]
+    for vowel in random.integers(len(VOWEL_FORMANTS), size=syllables):
+        contour = pitch * (1 + random.uniform(-0.1, 0.1) + random.uniform(-0.2, 0.1) * time)
+        gains = np.ones((len(harmonics), len(time))) / harmonics
+        for start, end in zip(VOWEL_FORMANTS[vowel - 1], VOWEL_FORMANTS[vowel], strict=True):
+            formant = end + (start - end) * np.exp(-6 * time)
+            ratio = harmonics * contour / formant
+            gains /= np.hypot(1 - ratio**2, ratio * 100 / formant)
+        buzz = (gains * np.sin(2 * np.pi * harmonics * np.cumsum(contour) / SAMPLE_RATE)).sum(axis=0)
+        sounds.append(0.3 * np.sin(np.pi * time) * buzz / np.abs(buzz).max())
+    samples = np.concatenate(sounds)
+    return np.asarray(samples + random.normal(0, 1e-3, len(samples)), np.float32)

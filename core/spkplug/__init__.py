@@ -1,8 +1,11 @@
 """Who speaks when, by name. These are the public names; plugins import nothing else from the core."""
 
 from spkplug.arrays import Array, Floats, Ints, Seconds, sigmoid, softmax, unit
+from spkplug.audio.clips import cut, save_clips, wav_bytes
+from spkplug.audio.container import MEDIA_SUFFIXES, MediaInfo, Track, probe
 from spkplug.audio.decode import Audio
 from spkplug.audio.filterbank import SAMPLE_RATE, frames, log_mel
+from spkplug.audio.subtitles import Subtitles, read_subtitles
 from spkplug.base.command import Command
 from spkplug.base.component import Component, option
 from spkplug.base.extractor import Extractor
@@ -32,6 +35,7 @@ from spkplug.result import Candidate, Evidence, Media, Result, Segment, Speaker,
 from spkplug.spans import covered, merge_spans, true_runs
 
 __all__ = [
+    "MEDIA_SUFFIXES",
     "SAMPLE_RATE",
     "UNDECIDED",
     "Analysis",
@@ -55,6 +59,7 @@ __all__ = [
     "Labeler",
     "Labeling",
     "Media",
+    "MediaInfo",
     "Model",
     "ModelError",
     "NameResolver",
@@ -70,7 +75,9 @@ __all__ = [
     "Segment",
     "Speaker",
     "SpkplugError",
+    "Subtitles",
     "Timing",
+    "Track",
     "UnavailableError",
     "UsageError",
     "Voiceprint",
@@ -78,6 +85,7 @@ __all__ = [
     "atomic_write",
     "cache_folder",
     "covered",
+    "cut",
     "default_registry",
     "example_from",
     "frames",
@@ -90,12 +98,15 @@ __all__ = [
     "probe",
     "read",
     "read_all",
+    "read_subtitles",
     "read_text",
     "read_uem",
     "readable",
+    "save_clips",
     "sigmoid",
     "softmax",
     "speakers_from",
     "true_runs",
     "unit",
+    "wav_bytes",
 ]

@@ -1,13 +1,34 @@
-"""Decode media in a stream."""
+"""Decode media in a stream: packets, pieces, one channel, the player's clock, a steady level."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import attrs
 import numpy as np
 
-from spkplug.arrays import Floats
+from spkplug.arrays import Floats, Seconds
+from spkplug.audio.clock import place, resample
+from spkplug.audio.container import MICROSECONDS, MediaInfo, Packets, describe, open_media, origin
 from spkplug.audio.filterbank import SAMPLE_RATE
+from spkplug.audio.headers import ogg_is_unfinished, wave_sizes
+from spkplug.audio.level import steady_level
+from spkplug.audio.mix import mix_down
+from spkplug.audio.opus import opus_pieces
+from spkplug.audio.pieces import Piece, decode_pieces, tick
+from spkplug.errors import InputError
+
+if TYPE_CHECKING:
+    from av.container import InputContainer
+
+MAX_DURATION: Seconds = 48 * 3600.0
+# Audio often ends this much before the picture does.
+_USUAL_SHORTFALL: Seconds = 1.0
+# Field recorders write these, one microphone to a channel.
+_RECORDER_FORMATS = ("aiff", "caf", "nistsphere", "w64", "wav")
+# FFmpeg guesses the length of these from the bit rate, unless a header gives it.
+_BARE_FORMATS = ("aac", "ac3", "amr", "dts", "eac3", "loas", "mp3")
 
 
 @attrs.define
@@ -17,21 +38,87 @@ class Audio:
     `track` counts audio tracks from 0; None takes the default one. `notices` fills during decoding.
     """
 
-    path: Path
+    path: Path = attrs.field(converter=Path)
     track: int | None = None
     notices: list[str] = attrs.Factory(list)
 
     def __iter__(self) -> Iterator[Floats]:
-        import av
-
-        with av.open(str(self.path)) as media:
-            resampler = av.AudioResampler("flt", "mono", SAMPLE_RATE, frame_size=SAMPLE_RATE * 4)
-            for frame in media.decode(audio=self.track or 0):
-                for out in resampler.resample(frame):
-                    yield out.to_ndarray()[0]
-            for out in resampler.resample(None):
-                yield out.to_ndarray()[0]
+        with open_media(self.path) as media:
+            info = describe(self.path, media)
+            number = info.audio_track(self.track).number
+            if self.track is None:
+                self._notify(info.track_notice())
+            if (info.duration or 0) > MAX_DURATION:
+                self._check_length(number)
+            packets = Packets(media.streams.audio[number], media)
+            pieces = opus_pieces(packets) or decode_pieces(packets)
+            mono = mix_down(pieces, media.format.name not in _RECORDER_FORMATS)
+            placed = place(mono, origin(media), _reliable_duration(media, info))
+            decoded = 0
+            for chunk in steady_level(resample(self._limited(placed))):
+                decoded += len(chunk)
+                yield chunk
+            self._report(packets, info, decoded / SAMPLE_RATE)
 
     def samples(self) -> Floats:
         """All of it at once, for short clips."""
         return np.concatenate([np.zeros(0, np.float32), *self])
+
+    def _check_length(self, track: int) -> None:
+        """A header may be wrong, so refuse at once only if there really is audio past the limit."""
+        import av
+
+        with open_media(self.path) as media, suppress(av.FFmpegError):
+            packets = Packets(media.streams.audio[track], media)
+            limit = origin(media) + MAX_DURATION
+            media.seek(round((limit + 1) * MICROSECONDS), backward=False)
+            first = next(iter(packets), None)
+            if first is not None and (first.pts or 0) * tick(packets) > limit:
+                raise self._too_long()
+
+    def _limited(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
+        for piece in pieces:
+            if (piece.start or 0) + piece.duration > MAX_DURATION:
+                raise self._too_long()
+            yield piece
+
+    def _too_long(self) -> InputError:
+        return InputError(f"{self.path}: longer than {MAX_DURATION / 3600:g} hours. Split it into parts.")
+
+    def _report(self, packets: Packets, info: MediaInfo, decoded: Seconds) -> None:
+        cut_short = _is_cut_short(packets, info, decoded)
+        if not decoded and (packets.damaged or cut_short):
+            raise InputError(f"{self.path}: none of its audio can be decoded. Copy or download it again.")
+        if cut_short:
+            self._notify(
+                f"{self.path}: the audio ends early, at {decoded:.1f} s, so the file may be truncated. "
+                "What could be decoded is used."
+            )
+        # The cut itself damages one packet.
+        if packets.damaged > cut_short:
+            self._notify(f"{self.path}: skipped damaged audio ({packets.damaged} frames or more).")
+
+    def _notify(self, notice: str | None) -> None:
+        if notice and notice not in self.notices:
+            self.notices.append(notice)
+
+
+def _reliable_duration(media: "InputContainer", info: MediaInfo) -> Seconds:
+    """0 for streams whose timestamps may jump, since their length is worked out from those."""
+    import av
+
+    return 0.0 if media.format.flags & av.format.Flags.ts_discont.value else info.duration or 0.0
+
+
+def _is_cut_short(packets: Packets, info: MediaInfo, decoded: Seconds) -> bool:
+    media, stream = packets.media, packets.stream
+    if media.format.name == "ogg":
+        return ogg_is_unfinished(info.path)
+    if media.format.name == "wav":
+        return (sizes := wave_sizes(info.path)) is not None and sizes.overstated
+    if media.format.name in _BARE_FORMATS:
+        announced_bytes = (info.duration or 0) * (stream.codec_context.bit_rate or 0) / 8
+        if announced_bytes <= media.size * 1.01:
+            return False
+    announced = stream.duration * tick(packets) if stream.duration else _reliable_duration(media, info)
+    return decoded < announced - _USUAL_SHORTFALL

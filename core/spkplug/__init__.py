@@ -2,7 +2,7 @@
 
 from spkplug.arrays import Array, Floats, Ints, Seconds, sigmoid, softmax, unit
 from spkplug.audio.clips import cut, save_clips, wav_bytes
-from spkplug.audio.container import MEDIA_SUFFIXES, MediaInfo, Track, probe
+from spkplug.audio.container import MEDIA_SUFFIXES, MediaInfo, Track, probe_media
 from spkplug.audio.decode import Audio
 from spkplug.audio.filterbank import SAMPLE_RATE, frames, log_mel
 from spkplug.audio.subtitles import Subtitles, read_subtitles
@@ -96,6 +96,7 @@ __all__ = [
     "name_key",
     "option",
     "probe",
+    "probe_media",
     "read",
     "read_all",
     "read_subtitles",

@@ -97,7 +97,7 @@ class MediaInfo:
         return tracks[number]
 
 
-def probe(path: Path | str) -> MediaInfo:
+def probe_media(path: Path | str) -> MediaInfo:
     """Read the headers only."""
     with open_media(Path(path)) as media:
         return describe(Path(path), media)

@@ -1,5 +1,6 @@
 """Who speaks when, by name. These are the public names; plugins import nothing else from the core."""
 
+from spkplug.align import Aligned, assign_speakers, is_diarized
 from spkplug.arrays import Array, Floats, Ints, Seconds, sigmoid, softmax, unit
 from spkplug.audio.clips import cut, save_clips, wav_bytes
 from spkplug.audio.container import MEDIA_SUFFIXES, MediaInfo, Track, probe_media
@@ -12,6 +13,7 @@ from spkplug.base.extractor import Extractor
 from spkplug.base.format import Format
 from spkplug.base.labeler import HistoryTemplate, Labeler
 from spkplug.base.resolver import Conversation, NamedConversation, NameResolver
+from spkplug.dialogue import dialogue_parts, is_speech
 from spkplug.document import Document
 from spkplug.errors import (
     InputError,
@@ -23,6 +25,7 @@ from spkplug.errors import (
     UsageError,
 )
 from spkplug.files import atomic_write, cache_folder
+from spkplug.fit import fit_notices, speaker_spans
 from spkplug.hookspec import hookimpl
 from spkplug.identify import Identified, identify, speakers_from
 from spkplug.model import Model
@@ -38,6 +41,7 @@ __all__ = [
     "MEDIA_SUFFIXES",
     "SAMPLE_RATE",
     "UNDECIDED",
+    "Aligned",
     "Analysis",
     "Array",
     "Audio",
@@ -82,15 +86,20 @@ __all__ = [
     "UsageError",
     "Voiceprint",
     "Word",
+    "assign_speakers",
     "atomic_write",
     "cache_folder",
     "covered",
     "cut",
     "default_registry",
+    "dialogue_parts",
     "example_from",
+    "fit_notices",
     "frames",
     "hookimpl",
     "identify",
+    "is_diarized",
+    "is_speech",
     "log_mel",
     "merge_spans",
     "name_key",
@@ -106,6 +115,7 @@ __all__ = [
     "save_clips",
     "sigmoid",
     "softmax",
+    "speaker_spans",
     "speakers_from",
     "true_runs",
     "unit",

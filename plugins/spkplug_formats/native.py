@@ -26,7 +26,7 @@ class Json(Format):
     suffixes = (".json",)
 
     def recognizes(self, document: Document) -> bool:
-        return bool(document.text.strip() and top(document, "format") == "spkplug")
+        return bool(top(document, "format") == "spkplug")
 
     def read(self, document: Document) -> Result:
         data = document.json

@@ -93,7 +93,7 @@ def first(item: dict[str, Any], *keys: str) -> Any:
 
 def top(document: Document, *keys: str) -> Any:
     """The JSON value at a path of keys, or None if the document has another shape."""
-    value = document.json
+    value = document.json if document.text and not document.text.isspace() else None
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value

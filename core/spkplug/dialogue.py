@@ -1,0 +1,24 @@
+"""What subtitlers' marks say about a cue's text: whether it is speech, and where the voice changes."""
+
+import re
+
+_SOUND = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|（[^（）]*）|【[^【】]*】|\*[^*]*\*")
+_SONG = re.compile(r"[\s>‐–—-]*(?:[♪♫♬♩🎵🎶¶]|[#*](?:\s|$))")
+_DASH = r"[‐–—-](?![\d-])"
+_AFTER_SENTENCE = re.compile(rf"(?<=[.?!…。？！♪♫\])\"”»*] ){_DASH}(?=\s*[^\s-])|(?<=\s)>>")
+_ANYWHERE = re.compile(rf"(?<=\s){_DASH}(?=\s*(\w))")
+
+
+def is_speech(text: str) -> bool:
+    """False for a song, and for nothing but sounds in brackets."""
+    rest = _SOUND.sub("", text)
+    return not _SONG.match(rest) and any(map(str.isalnum, rest))
+
+
+def dialogue_parts(text: str) -> list[str]:
+    """The text, split before each dash or `>>` that marks another voice."""
+    cuts = {match.start() for match in _AFTER_SENTENCE.finditer(text)}
+    if re.match(_DASH, text):  # Then a dash in mid-sentence is an interruption, if a capital follows.
+        cuts |= {match.start() for match in _ANYWHERE.finditer(text) if not match[1].islower()}
+    edges = sorted({0, *cuts})
+    return [text[start:end].strip() for start, end in zip(edges, [*edges[1:], len(text)], strict=True)]

@@ -47,16 +47,26 @@ def without_pauses(samples: Floats) -> Floats:
     return at_level(frames(samples, FRAME, FRAME)[keep].ravel())
 
 
-def utterances(speech: Floats, rng: Generator, sizes: list[int]) -> Iterator[Floats]:
-    """Successive stretches of at most those sizes, each starting and ending with sound."""
+def utterances(speech: Floats, rng: Generator, sizes: list[int], natural: bool) -> Iterator[Floats]:
+    """Successive stretches of at most those sizes.
+
+    Natural ones run from pause to pause where they can, with the margin that a listener would mark.
+    The others are cut off anywhere, as by an editor.
+    """
     loud = loud_frames(speech)
-    onsets = true_runs(loud)[:, 0]
-    cursor = rng.choice(onsets)
+    phrases = merge_spans(true_runs(loud), gap=5).astype(int)
+    cursor = rng.choice(phrases[:, 0])
     for size in sizes:
-        cursor = onsets[np.searchsorted(onsets, cursor % len(loud)) % len(onsets)]
-        chosen = (cursor + np.arange(max(size // FRAME, 1))) % len(loud)
-        chosen = chosen[: np.flatnonzero(loud[chosen])[-1] + 1]
-        cursor += len(chosen)
+        count = max(size // FRAME, 1)
+        if natural:
+            cursor = phrases[np.searchsorted(phrases[:, 0], cursor) % len(phrases), 0] - rng.integers(2, 7)
+            lengths = (phrases[:, 1] + rng.integers(4, 12) - cursor) % len(loud)
+            fitting = lengths[(lengths <= count) & (lengths > max(count // 2, 20))]
+            count = fitting.max() if len(fitting) else count
+        else:
+            cursor += np.roll(loud, -cursor).argmax()
+        chosen = (cursor + np.arange(count)) % len(loud)
+        cursor = chosen[-1]
         yield frames(speech, FRAME, FRAME)[chosen].ravel()
 
 
@@ -78,13 +88,15 @@ class Simulator:
         timeline, seconds = self._timeline(rng)
         mood = rng.choice([0.0, 0.015, 0.03, 0.05])
         speech = np.zeros(int(seconds * SAMPLE_RATE), np.float32)
+        natural = rng.random() < 0.5
         turns, clips = [], {}
         for role, name in self._casting(timeline, rng).items():
             clips[name], material = self._split(self.voices[name], mood, rng)
             spans = merge_spans(np.array([turn[:2] for turn in timeline if turn[2] == role]))
             own_level = rng.normal(0, 2.5)
             sizes = (np.diff(spans)[:, 0] * SAMPLE_RATE).astype(int).tolist()
-            for start, size, words in zip(spans[:, 0], sizes, utterances(material, rng, sizes), strict=True):
+            lines = utterances(material, rng, sizes, natural)
+            for start, size, words in zip(spans[:, 0], sizes, lines, strict=True):
                 first = int(start * SAMPLE_RATE)
                 words = sped(words, 1 + rng.normal(0, mood))[: min(size, len(speech) - first)]
                 words = coloured(words, microphone(rng, 1 + 60 * mood))
@@ -153,6 +165,8 @@ class Simulator:
         scenes = np.array_split(speech, max(round(len(speech) / SAMPLE_RATE / rng.uniform(40, 150)), 1))
         mixed = np.concatenate([self._scene(scene, harshness, rng) for scene in scenes])
         crowds = [acoustics.audience(self.sounds["laugh"], rng) for _ in range(3)]
+        everyone = [voice[0] for voice in self.voices.values()]
+        crowds += [acoustics.murmur(everyone, rng), acoustics.applause(rng)]
         laughter, music = rng.choice([0, 0.1, 0.6, 0.8]), rng.choice([0, 0.6])
         talk = merge_spans(np.array([turn[:2] for turn in turns]))
         for start, end in zip(talk[:, 1], [*talk[1:, 0], len(speech) / SAMPLE_RATE], strict=True):
@@ -165,7 +179,7 @@ class Simulator:
             first = max(int((start + rng.uniform(-0.2, 0.2)) * SAMPLE_RATE), 0)
             place = mixed[first : int(min(end + rng.uniform(-0.2, 0.5), start + longest) * SAMPLE_RATE)]
             sound = acoustics.excerpt(sources[rng.integers(len(sources))], len(place), rng)
-            place += faded(at_level(sound, rng.uniform(-12, 1)), rng.uniform(0.03, 0.4))
+            place += faded(at_level(sound, rng.uniform(-12, 1)), rng.uniform(0.02, 0.4))
         return mixed
 
     def _scene(self, speech: Floats, harshness: float, rng: Generator) -> Floats:

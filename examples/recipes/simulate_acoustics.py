@@ -6,6 +6,7 @@ from scipy import signal
 from spkplug import SAMPLE_RATE, Floats
 
 Generator = np.random.Generator
+CROWD_SAMPLES = 8 * SAMPLE_RATE
 
 
 def at_level(samples: Floats, decibels: float = 0.0) -> Floats:
@@ -55,10 +56,30 @@ def hiss(size: int, rng: Generator) -> Floats:
     return at_level(signal.lfilter([1], [1, -rng.uniform(0, 0.98)], white))
 
 
-def audience(laughs: list[Floats], rng: Generator, seconds: float = 8.0) -> Floats:
+def audience(laughs: list[Floats], rng: Generator) -> Floats:
     """From one person laughing to a full studio."""
-    size = int(seconds * SAMPLE_RATE)
-    people = rng.choice([1, 2, 4, 8, 16, 30])
-    chosen = (laughs[index] for index in rng.integers(len(laughs), size=people))
-    crowd = sum(excerpt(at_level(sped(laugh, rng.uniform(0.8, 1.3))), size, rng) for laugh in chosen)
-    return at_level(coloured(in_room(crowd, rng, 0.7, rng.uniform(-6, 6)), microphone(rng, 5)))
+    return _crowd(laughs, rng.choice([1, 2, 4, 8, 16, 30]), rng)
+
+
+def murmur(voices: list[Floats], rng: Generator) -> Floats:
+    """So many people at once that none can be followed."""
+    return _crowd([voice[: 3 * SAMPLE_RATE] for voice in voices], rng.integers(12, 30), rng)
+
+
+def applause(rng: Generator) -> Floats:
+    claps = rng.standard_normal(CROWD_SAMPLES) * (rng.random(CROWD_SAMPLES) < 10 ** rng.uniform(-3, 0))
+    return _in_hall(claps.astype(np.float32), rng)
+
+
+def _crowd(sources: list[Floats], people: int, rng: Generator) -> Floats:
+    chosen = (sources[index] for index in rng.integers(len(sources), size=people))
+    voices = (at_level(sped(source, rng.uniform(0.8, 1.4)), rng.normal(0, 3)) for source in chosen)
+    return _in_hall(sum(excerpt(voice, CROWD_SAMPLES, rng) for voice in voices), rng)
+
+
+def _in_hall(samples: Floats, rng: Generator) -> Floats:
+    heard = coloured(in_room(samples, rng, 0.7, rng.uniform(-6, 6)), microphone(rng, 5))
+    band = signal.firwin(
+        129, [rng.uniform(50, 400), rng.uniform(2000, 7900)], pass_zero=False, fs=SAMPLE_RATE
+    )
+    return at_level(coloured(heard, band))

@@ -34,6 +34,10 @@ class Format(Component):
         """Parse a document, or raise `InputError`."""
         raise UsageError(f"The format {self.name} cannot be read.")
 
+    def read_all(self, document: Document) -> list[Result]:
+        """Every recording in a document, for formats that can hold several."""
+        return [self.read(document)]
+
     def write(self, result: Result, destination: Path | None = None) -> str:
         """The file's text. The core writes it; `destination` only serves to make paths relative."""
         raise UsageError(f"The format {self.name} cannot be written.")

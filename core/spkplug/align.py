@@ -20,6 +20,8 @@ NEARBY_WEIGHT = 0.05
 CHANGE_IN_SENTENCE: Seconds = 0.45
 CHANGE_AT_BREAK: Seconds = 0.08
 PAUSE: Seconds = 0.4
+# A label is certain of its own cue, but not that the rest of the voice is the same person.
+LABELLED_VOICE = 0.95
 
 
 @attrs.frozen
@@ -218,7 +220,7 @@ def _by_dashes(segment: Segment, start: Seconds, end: Seconds, near: _Near) -> l
 
 
 def _change(start: Seconds, expected: Seconds, end: Seconds, near: _Near) -> Seconds:
-    """The time that best parts two different voices; of equals, the nearest to what the text's length says."""
+    """The time that best parts two voices; of equals, the nearest to what the text's length says."""
     edges = near.turns.ravel()
     times = np.append(edges[(edges > start) & (edges < end)][:100], expected)
     before = near.seconds(np.stack([np.full_like(times, start), times], axis=1))
@@ -250,11 +252,11 @@ def _join_labels(
         if voice := same.get(name_key(speaker.label)) or (speaker.name and usual.get(speaker.id)):
             ids[speaker.id] = voice
             if not speakers[voice].name:
-                speakers[voice] = attrs.evolve(speaker, id=voice)
+                speakers[voice] = attrs.evolve(speaker, id=voice, confidence=LABELLED_VOICE)
         else:
             speakers.setdefault(speaker.id, speaker)
     for at, _ in labelled:
-        if (id := ids.get(segments[at].speaker)) is not None:
-            words = tuple(attrs.evolve(word, speaker=id) for word in segments[at].words)
-            segments[at] = attrs.evolve(segments[at], speaker=id, words=words)
+        own = segments[at]
+        words = tuple(attrs.evolve(word, speaker=ids.get(word.speaker, word.speaker)) for word in own.words)
+        segments[at] = attrs.evolve(own, speaker=ids.get(own.speaker, own.speaker), words=words)
     return tuple(speakers.values())

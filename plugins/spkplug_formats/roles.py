@@ -66,3 +66,8 @@ NOT_SPEAKERS = _words("""
     spoiler step subtitles summary sync then third three time tip title to today tonight topic transcript
     translation two update url wait warning website well yeah yes
 """)
+
+# Lower-case words inside a label that is otherwise in capitals.
+PARTICLES = _words(
+    "al and bin da de del della den der di dos du el ibn in la le of on over ten ter the van von y"
+)

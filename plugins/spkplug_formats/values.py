@@ -2,13 +2,16 @@
 
 import re
 import reprlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice, pairwise
 from typing import Any
 
 from spkplug import Document, Seconds
 
 MAX_HOURS = 1000
+# Whisper may stretch one word over 30 s of music. Times slower than this are milliseconds.
+_SLOWEST_WORD = 40
 CLOCK = r"(?:\d{1,4}:)?\d{1,4}:\d{1,2}(?:[.,]\d{1,9})?"
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff]")
 _MISSING = frozenset({"", "<na>", "nan", "null", "none", "n/a"})
@@ -53,6 +56,22 @@ def required_seconds(value: Any) -> Seconds:
     if (time := seconds(value)) is None:
         raise ValueError("a time is missing.")
     return time
+
+
+def time_unit(rows: Iterable[tuple[Any, Any, Any]]) -> float:
+    """Seconds or milliseconds, by how long the words would last, from the start, end and text of each row."""
+    paces, starts = [], []
+    for start, end, said in islice(rows, 200):
+        try:
+            starts.append(float(start))
+            length = float(end) - float(start)
+        except (TypeError, ValueError, OverflowError):
+            continue
+        if text := one_line(said):
+            paces.append(length / max(len(text.split()), len(text) / 6))
+    if not paces and len(starts) > 2 and all(start.is_integer() for start in starts):
+        paces = [(after - before) / 10 for before, after in pairwise(starts)]  # Take ten words to a turn.
+    return 0.001 if paces and sorted(paces)[len(paces) // 2] > _SLOWEST_WORD else 1.0
 
 
 def probability(value: Any) -> float | None:

@@ -1,22 +1,19 @@
 """Lists of segments in JSON: Whisper, WhisperX and the many tools that copy them."""
 
 import re
-from statistics import median
 from typing import Any
 
 import attrs
 
 from spkplug import Document, Format, Result, Segment, Word
 from spkplug_formats.assembly import assemble, segments_of
-from spkplug_formats.values import first, label, one_line, probability, seconds, table, tables, top
+from spkplug_formats.values import first, label, one_line, probability, seconds, table, tables, time_unit, top
 
 _LISTS = ("segments", "speakers", "chunks", "transcription", "sentences", "lines", "word_segments", "words")
 _TEXT = ("text", "word", "transcript", "sentence")
 _START = ("start", "start_time", "startTime", "begin", "start_ms")
 _END = ("end", "end_time", "endTime", "stop", "end_ms")
 _TIMES = (*_START, "timestamp", "offsets", "timestamps")
-# Whisper may stretch one word over 30 s of music. Times slower than this are milliseconds.
-_SLOWEST_WORD = 40
 # Scripts without spaces would otherwise make one word of a whole segment.
 _LONGEST_WORD = 30
 _CONTROL_TOKEN = re.compile(r"\[_[A-Z]+_\d*\]|<\|[\w.]{1,30}\|>|\[SPEAKER_TURN\]")
@@ -106,14 +103,7 @@ def _times(item: dict[str, Any], unit: float) -> tuple[float | None, float | Non
 def _unit(items: list[dict[str, Any]]) -> float:
     if any("offsets" in item or "start_ms" in item for item in items[:1]):
         return 0.001
-    paces = []
-    for item in items[:200]:
-        start, end = _raw_times(item)
-        text = one_line(first(item, *_TEXT))
-        if text and start is not None and end is not None and ":" not in str(end):
-            length = (seconds(end, 0.001) or 0) - (seconds(start, 0.001) or 0)
-            paces.append(1000 * length / max(len(text.split()), len(text) / 6))
-    return 0.001 if paces and median(paces) > _SLOWEST_WORD else 1.0
+    return time_unit((*_raw_times(item), first(item, *_TEXT)) for item in items)
 
 
 def _speaker(item: dict[str, Any]) -> str | None:

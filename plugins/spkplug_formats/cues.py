@@ -1,0 +1,150 @@
+"""From subtitle cues to segments. Each segment keeps its cue, so that a writer can give it back."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any, Self
+
+import attrs
+
+from spkplug import Result, Seconds, Segment, Word, is_speech, name_key
+from spkplug_formats.assembly import assemble
+from spkplug_formats.markup import DIALECTS, parse
+from spkplug_formats.prefixes import Prefix, find_labels, has_dash, line_starts, marks_every_change, prefix_at
+from spkplug_formats.values import label, one_line, printable, required_seconds
+
+
+@attrs.frozen
+class Cue:
+    """`number` is its place in the file. `fields` holds the rest of it, such as VTT settings or ASS columns.
+
+    `labels` are the speaker labels in what shows: their start and end in that text, and their name.
+    """
+
+    start: Seconds
+    end: Seconds
+    markup: str
+    dialect: str
+    number: int = 0
+    fields: Mapping[str, str] = attrs.field(factory=dict)
+    labels: tuple[tuple[int, int, str], ...] = ()
+
+    def as_extra(self) -> dict[str, Any]:
+        kept = {"number": self.number, "dialect": self.dialect, "markup": self.markup}
+        optional = {"fields": dict(self.fields), "labels": [list(item) for item in self.labels]}
+        return {"cue": kept | {key: value for key, value in optional.items() if value}}
+
+    @classmethod
+    def of(cls, segment: Segment, start: Seconds, end: Seconds) -> Self | None:
+        """The cue that a segment came from. One that someone has mangled in a result counts as none."""
+        try:
+            kept = segment.extra["cue"]
+            fields = {key: printable(value) for key, value in kept.get("fields", {}).items()}
+            labels = tuple((int(a), int(b), str(name)) for a, b, name in kept.get("labels", ()))
+            cue = cls(
+                start, end, printable(kept["markup"]), kept["dialect"], int(kept["number"]), fields, labels
+            )
+        except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
+            return None
+        return cue if cue.dialect in DIALECTS else None
+
+
+@attrs.frozen
+class _Shown:
+    """A cue's text as it shows, and the offsets in it at which a voice tag or a word's time stands."""
+
+    text: str
+    voices: dict[int, str | None]
+    times: dict[int, Seconds]
+
+    @classmethod
+    def of(cls, cue: Cue) -> Self:
+        texts, at, times = [], 0, {}
+        voices = {0: name} if (name := label(cue.fields.get("name"))) else dict[int, str | None]()
+        for piece in parse(cue.markup, cue.dialect):
+            if piece.text:
+                texts.append(piece.text)
+                at += len(piece.text)
+            elif (voice := piece.voice) is not None:
+                voices[at] = label(voice.removeprefix("//"))  # noScribe marks overlap so.
+            elif cue.dialect == "vtt" and piece.source[1:2].isdigit() and piece.source[0] == "<":
+                times[at] = min(max(required_seconds(piece.source[1:-1]), cue.start), cue.end)
+        return cls("".join(texts), voices if any(voices.values()) else {}, times)
+
+
+def result_of(recording: str, cues: Sequence[Cue], extra: Mapping[str, Any] | None = None) -> Result:
+    cues = sorted(cues, key=lambda cue: cue.start)
+    shown = [_Shown.of(cue) for cue in cues]
+    texts = [cue.text for cue in shown]
+    # Under a voice tag, a word and a colon are only text.
+    labels = find_labels(["" if cue.voices else cue.text for cue in shown])
+    carry = not any(cue.voices for cue in shown) and marks_every_change(texts, labels)
+    segments: list[Segment] = []
+    speaker = None
+    for cue, visible, prefixes in zip(cues, shown, labels, strict=True):
+        prefixes = _echoes(visible) if visible.voices else prefixes
+        for part in _parts(
+            attrs.evolve(cue, labels=tuple(prefix[1:] for prefix in prefixes)), visible, prefixes
+        ):
+            if part.speaker is not None or has_dash(part.text):
+                speaker = part.speaker
+            elif carry and speaker is not None and is_speech(part.text):
+                part = attrs.evolve(part, speaker=speaker)
+            segments.append(part)
+    return assemble(recording, segments, extra=extra)
+
+
+def _echoes(shown: _Shown) -> list[Prefix]:
+    """Labels on screen that repeat a voice tag."""
+    found: list[Prefix] = []
+    for (at, voice), (end, _) in pairwise([*shown.voices.items(), (len(shown.text), None)]):
+        said = shown.text[at:end]
+        if voice is None or not said:
+            continue
+        lead = at + len(said) - len(said.lstrip("->‐–— \n") if has_dash(said.lstrip()) else said.lstrip())
+        if shown.text.startswith(f"{voice}: ", lead, end):
+            found.append(Prefix(at, lead, lead + len(voice) + 2, voice))
+        elif said == voice:
+            found.append(Prefix(at, at, end, voice))
+        elif (prefix := prefix_at(shown.text, at)) and prefix.end <= end:
+            found += [prefix] * (name_key(prefix.name) == name_key(voice))
+    return found
+
+
+def _parts(cue: Cue, shown: _Shown, prefixes: Sequence[Prefix]) -> list[Segment]:
+    """A segment for each speaker that the cue marks, sharing its time by the length of their text."""
+    text = shown.text
+    speakers = {0: None} | (shown.voices or {prefix.line: prefix.name for prefix in prefixes})
+    if prefixes and not shown.voices:
+        speakers = {at: None for at in line_starts(text) if has_dash(text, at)} | speakers
+    labelled = {prefix.line: prefix for prefix in prefixes}
+    parts: list[tuple[int, int, str | None, str]] = []
+    for begin, end in pairwise([*sorted(speakers), len(text)]):
+        prefix = labelled.get(begin)
+        said = one_line(
+            f"{text[begin : prefix.start]} {text[prefix.end : end]}" if prefix else text[begin:end]
+        )
+        if said or prefix:
+            parts.append((begin, end, speakers[begin], said))
+    if len(parts) <= 1:
+        speaker, said = parts[0][2:] if parts else (next(filter(None, speakers.values()), None), "")
+        words = _words(cue, shown, prefixes[0].end if prefixes else 0)
+        return [Segment(cue.start, cue.end, speaker, said, None, words, cue.as_extra())]
+    edges = [round(cue.start + (cue.end - cue.start) * part[0] / len(text), 3) for part in parts[1:]]
+    extra = cue.as_extra()
+    return [
+        Segment(start, end, speaker, said, extra=extra)
+        for (start, end), (*_, speaker, said) in zip(
+            pairwise([cue.start, *edges, cue.end]), parts, strict=True
+        )
+    ]
+
+
+def _words(cue: Cue, shown: _Shown, begin: int) -> tuple[Word, ...]:
+    marks = [(begin, cue.start), *(mark for mark in shown.times.items() if mark[0] >= begin)]
+    if len(marks) == 1:
+        return ()
+    return tuple(
+        Word(text, start, max(start, end))
+        for (at, start), (until, end) in pairwise([*marks, (len(shown.text), cue.end)])
+        if (text := one_line(shown.text[at:until]))
+    )

@@ -32,6 +32,8 @@ _TEXT_SUBTITLES = "ass jacosub microdvd mov_text sami srt ssa subrip subviewer t
 _READ_ATTEMPTS = 100
 # A first timestamp later than this comes from a broadcaster's clock, not from a delay.
 _LONGEST_LEAD_IN: Seconds = 60.0
+# Large packets, and only the first searched for surround sound disguised as samples.
+_QUICK_WAVE = {"max_size": "131072", "max_probe_packets": "1"}
 MICROSECONDS = 1_000_000
 
 
@@ -140,8 +142,8 @@ def open_media(path: Path) -> Iterator["InputContainer"]:
         if not path.stat().st_size:
             raise InputError(f"{path}: the file is empty. Copy or download it again.")
         options = {"protocol_whitelist": "file", "format_whitelist": _self_contained_formats()}
-        if (sizes := wave_sizes(path)) and sizes.understated:
-            options["ignore_length"] = "1"
+        if sizes := wave_sizes(path):
+            options |= _QUICK_WAVE | {"ignore_length": str(int(sizes.understated))}
         # The prefix keeps a name such as "concat:a|b" from being taken for an address.
         with av.open(f"file:{path}", container_options=options, metadata_errors="replace") as media:
             yield media
@@ -193,6 +195,9 @@ class Packets:
                     if packet.size:
                         failures = 0
                         yield packet
+                    elif packet.pts is None and not packet.buffer_ptr:
+                        # The end. Past it, PyAV fails on streams that appeared midway.
+                        return
                 return
             except OSError:
                 raise

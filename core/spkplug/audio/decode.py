@@ -1,9 +1,10 @@
 """Decode media in a stream: packets, pieces, one channel, the player's clock, a steady level."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import attrs
 import numpy as np
@@ -11,12 +12,11 @@ import numpy as np
 from spkplug.arrays import Floats, Seconds
 from spkplug.audio.clock import place, resample
 from spkplug.audio.container import MICROSECONDS, MediaInfo, Packets, describe, open_media, origin
-from spkplug.audio.filterbank import SAMPLE_RATE
 from spkplug.audio.headers import ogg_is_unfinished, wave_sizes
 from spkplug.audio.level import steady_level
 from spkplug.audio.mix import mix_down
 from spkplug.audio.opus import opus_pieces
-from spkplug.audio.pieces import Piece, decode_pieces, tick
+from spkplug.audio.pieces import JITTER, Piece, decode_pieces, tick
 from spkplug.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 MAX_DURATION: Seconds = 48 * 3600.0
 # Audio often ends this much before the picture does.
 _USUAL_SHORTFALL: Seconds = 1.0
+_UNREMARKABLE_GAPS: Seconds = 0.5
 # Field recorders write these, one microphone to a channel.
 _RECORDER_FORMATS = ("aiff", "caf", "nistsphere", "w64", "wav")
 # FFmpeg guesses the length of these from the bit rate, unless a header gives it.
@@ -54,11 +55,7 @@ class Audio:
             pieces = opus_pieces(packets) or decode_pieces(packets)
             mono = mix_down(pieces, media.format.name not in _RECORDER_FORMATS)
             placed = place(mono, origin(media), _reliable_duration(media, info))
-            decoded = 0
-            for chunk in steady_level(resample(self._limited(placed))):
-                decoded += len(chunk)
-                yield chunk
-            self._report(packets, info, decoded / SAMPLE_RATE)
+            yield from steady_level(resample(self._watched(placed, packets, info)))
 
     def samples(self) -> Floats:
         """All of it at once, for short clips."""
@@ -76,16 +73,19 @@ class Audio:
             if first is not None and (first.pts or 0) * tick(packets) > limit:
                 raise self._too_long()
 
-    def _limited(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
-        for piece in pieces:
-            if (piece.start or 0) + piece.duration > MAX_DURATION:
-                raise self._too_long()
-            yield piece
-
     def _too_long(self) -> InputError:
         return InputError(f"{self.path}: longer than {MAX_DURATION / 3600:g} hours. Split it into parts.")
 
-    def _report(self, packets: Packets, info: MediaInfo, decoded: Seconds) -> None:
+    def _watched(self, pieces: Iterable[Piece], packets: Packets, info: MediaInfo) -> Iterator[Piece]:
+        """Stop at the limit, and say in the end what was amiss."""
+        decoded = missing = 0.0
+        for piece in pieces:
+            start = piece.start or 0
+            missing += start - decoded if decoded else 0
+            decoded = start + piece.duration
+            if decoded > MAX_DURATION:
+                raise self._too_long()
+            yield piece
         cut_short = _is_cut_short(packets, info, decoded)
         if not decoded and (packets.damaged or cut_short):
             raise InputError(f"{self.path}: none of its audio can be decoded. Copy or download it again.")
@@ -95,8 +95,9 @@ class Audio:
                 "What could be decoded is used."
             )
         # The cut itself damages one packet.
-        if packets.damaged > cut_short:
-            self._notify(f"{self.path}: skipped damaged audio ({packets.damaged} frames or more).")
+        if packets.damaged > cut_short or missing > _UNREMARKABLE_GAPS:
+            amount = f"{missing:.1f} s of it" if missing > JITTER * 2 else "some of it"
+            self._notify(f"{self.path}: the audio has gaps or is damaged; {amount} counts as silence.")
 
     def _notify(self, notice: str | None) -> None:
         if notice and notice not in self.notices:
@@ -107,7 +108,8 @@ def _reliable_duration(media: "InputContainer", info: MediaInfo) -> Seconds:
     """0 for streams whose timestamps may jump, since their length is worked out from those."""
     import av
 
-    return 0.0 if media.format.flags & av.format.Flags.ts_discont.value else info.duration or 0.0
+    may_jump = media.format.flags & cast(int, av.format.Flags.ts_discont.value)
+    return 0.0 if may_jump else info.duration or 0.0
 
 
 def _is_cut_short(packets: Packets, info: MediaInfo, decoded: Seconds) -> bool:
@@ -118,7 +120,13 @@ def _is_cut_short(packets: Packets, info: MediaInfo, decoded: Seconds) -> bool:
         return (sizes := wave_sizes(info.path)) is not None and sizes.overstated
     if media.format.name in _BARE_FORMATS:
         announced_bytes = (info.duration or 0) * (stream.codec_context.bit_rate or 0) / 8
-        if announced_bytes <= media.size * 1.01:
+        if announced_bytes <= info.path.stat().st_size * 1.01:
             return False
-    announced = stream.duration * tick(packets) if stream.duration else _reliable_duration(media, info)
+    if media.format.name.startswith("matroska"):
+        # Matroska gives a track's end, if at all, in a tag.
+        tag = re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", ""))
+        end = float(tag[1]) * 3600 + float(tag[2]) * 60 + float(tag[3]) if tag else info.duration or 0
+        announced = end - origin(media)
+    else:
+        announced = stream.duration * tick(packets) if stream.duration else _reliable_duration(media, info)
     return decoded < announced - _USUAL_SHORTFALL

@@ -43,7 +43,7 @@ def _uses_centre(samples: Floats) -> bool:
 
 def _average(samples: Floats, window: int, polarities: dict[int, float]) -> Floats:
     """[1, samples]. A channel is turned over wherever it would cancel the sum of those before it."""
-    total = samples[0].copy()
+    total: Floats = samples[0].copy()
     for number, channel in enumerate(samples[1:]):
         signs = []
         sign = polarities.get(number, 1.0)

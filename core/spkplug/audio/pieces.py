@@ -59,8 +59,10 @@ def decode_pieces(packets: Packets) -> Iterator[Piece]:
         jumps = time is not None and start is not None and abs(time - start - length) > JITTER
         if not length or jumps or length >= PIECE_SECONDS or not _add(gathered, frame):
             yield from _drain(gathered, start)
-            gathered, start, length = av.AudioFifo(), time, 0.0
-            gathered.write(frame)
+            start, length = time, 0.0
+            if not _add(gathered, frame):
+                gathered = av.AudioFifo()
+                gathered.write(frame)
         length += frame.samples / frame.sample_rate
     yield from _drain(gathered, start)
 

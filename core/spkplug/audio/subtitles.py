@@ -29,7 +29,7 @@ def read_subtitles(path: Path | str, track: int = 0) -> Subtitles:
         packets = Packets(media.streams.subtitles[track], media)
         # These two are stored as their own text. Through a decoder they would lose their voice tags.
         suffix = {"subrip": ".srt", "webvtt": ".vtt"}.get(codec, ".ass")
-        cues = []
+        cues: list[str] = []
         size = 0
         for start, end, text in _cues(packets, decode=suffix == ".ass"):
             cues.append(_format_cue(suffix, len(cues) + 1, start, end, text))
@@ -45,12 +45,18 @@ def read_subtitles(path: Path | str, track: int = 0) -> Subtitles:
 
 def _cues(packets: Packets, decode: bool) -> Iterator[tuple[Seconds, Seconds, str]]:
     import av
+    from av.subtitles.codeccontext import SubtitleCodecContext
 
     context = packets.stream.codec_context
+    assert isinstance(context, SubtitleCodecContext)
     zero, unit = origin(packets.media), tick(packets)
     for packet in packets:
         try:
-            texts = [event.ass for event in context.decode(packet)] if decode else [bytes(packet)]
+            texts = (
+                [getattr(rect, "ass", b"") for rect in context.decode2(packet) or ()]
+                if decode
+                else [bytes(packet)]
+            )
         except av.FFmpegError:
             continue
         start = (packet.pts or 0) * unit - zero

@@ -1,0 +1,62 @@
+"""What both resolvers share: a learned vocabulary, and a shipped model."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Self, cast
+
+import attrs
+
+from spkplug import Candidate, Conversation, InputError, Model, ModelError, NamedConversation, NameResolver
+from spkplug_names.answers import Belief, candidates_of
+from spkplug_names.scene import Scene
+from spkplug_names.vocabulary import Vocabulary, learn_words
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class TextResolver(NameResolver):
+    """Finds the names in a conversation, and leaves it to `beliefs` to weigh them."""
+
+    needs_training = True
+
+    @abstractmethod
+    def beliefs(self, scene: Scene) -> Iterable[Belief]:
+        """Called only for a scene with mentions."""
+
+    def resolve(self, conversation: Conversation) -> dict[str, list[Candidate]]:
+        scene = Scene.read(conversation, self.vocabulary)
+        return candidates_of(scene, self.beliefs(scene)) if scene.mentions else {}
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        if "words" not in self.weights:
+            raise ModelError(f"The resolver {self.name} is untrained. Load a model, or run `spkplug train`.")
+        return Vocabulary(self.weights["words"])
+
+    def with_vocabulary(self, examples: Sequence[NamedConversation]) -> Self:
+        """The first step of any `fit`."""
+        if not any(example.names for example in examples):
+            raise InputError(
+                "No transcript gives a speaker's name. Label the speakers with their true names."
+            )
+        return attrs.evolve(self, weights={"words": learn_words(examples)})
+
+    @classmethod
+    def shipped_model(cls) -> Path | None:
+        path = Path(__file__).parent / "models" / f"{cls.name}.zip"
+        return path if path.exists() else None
+
+    @classmethod
+    def shipped(cls) -> Self:
+        """The trained resolver that comes with spkplug."""
+        if (path := cls.shipped_model()) is None:
+            raise ModelError(f"The resolver {cls.name} has no shipped model. `spkplug train` makes one.")
+        return cast(Self, Model.load(path).component)
+
+
+def nothing_to_learn() -> InputError:
+    return InputError(
+        "No speaker's name is said in these transcripts, so there is nothing to learn from. "
+        "Label the speakers with their names as they are spoken."
+    )

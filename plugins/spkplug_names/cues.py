@@ -1,0 +1,138 @@
+"""The words around a name, as short patterns. No pattern holds a name."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from spkplug_names.finder import Mention
+from spkplug_names.lists import TITLES
+from spkplug_names.text import SENTENCE_ENDS
+from spkplug_names.vocabulary import Word
+
+NAME, OTHER_NAME, TURN_START, TURN_END = "[name]", "[person]", "[start]", "[end]"
+# A category lets what one genre teaches about "thanks" serve for another genre's "cheers".
+_CATEGORIES = {
+    "hello": "hi hey hello hiya morning afternoon evening howdy greetings gday yo",
+    "thanks": "thanks thank cheers appreciate appreciated",
+    "bye": "bye goodbye goodnight",
+    "well": "well so okay ok oh uh um yeah yes no now look listen alright right sure sorry please wow",
+    "i": "i im ive id ill my me myself",
+    "you": "you your youre youve youd youll yourself",
+    "he": "he she hes shes his her him hed shed",
+    "we": "we us our weve lets",
+    "ask": "what whats how hows why when where who tell",
+    "says": "says said say told tells explains argues thinks believes adds recalls remembers according",
+    "joins": "joins joining joined join welcome introduce introducing meet bring guest guests having",
+    "reports": "reports reporting report story covers filed",
+    "speak": "speak spoke spoken speaking talk talked talking talks asked interviewed called",
+    "is": "is was has are",
+    "glad": "glad pleasure nice happy delighted pleased great good excited",
+    "job": "founder cofounder engineer scientist researcher fellow journalist teacher student lawyer owner "
+    "executive expert historian musician singer actor artist colleague friend cohost panelist caller",
+    "day": "monday tuesday wednesday thursday friday saturday sunday today tonight yesterday tomorrow",
+    "show": "news radio podcast show program programme edition episode",
+    "title": " ".join(TITLES),
+}
+_CATEGORY = {word: f"[{category}]" for category, words in _CATEGORIES.items() for word in words.split()}
+# The paper maps only groups of nouns; the rest of the wording is what its rules are made of.
+_PAPER_CATEGORIES = {"[title]", "[day]", "[show]", "[hello]", "[thanks]"}
+_SELF_INTRODUCTIONS = {("im",), ("i", "am"), ("name", "is"), ("names",), ("this", "is"), ("call", "me")}
+REACH = 10
+EDGE = 8
+
+
+class Wording:
+    """Turns as symbols, each mention being one symbol."""
+
+    def __init__(self, words: Sequence[Sequence[Word]], mentions: Sequence[Mention]) -> None:
+        self._words = words
+        self._lines: dict[int, list[str]] = {}
+        self._places: dict[tuple[int, int], int] = {}
+        self._by_turn: dict[int, list[Mention]] = {}
+        for mention in mentions:
+            self._by_turn.setdefault(mention.turn, []).append(mention)
+
+    def line(self, turn: int) -> list[str]:
+        if turn not in self._lines:
+            words, line, at = self._words[turn], [TURN_START], 0
+            for mention in self._by_turn.get(turn, ()):
+                line += [word.symbol for word in words[at : mention.start]]
+                self._places[turn, mention.start] = len(line)
+                line += [OTHER_NAME, "'s"] if words[mention.end - 1].possessive else [OTHER_NAME]
+                at = mention.end
+            self._lines[turn] = [*line, *(word.symbol for word in words[at:]), TURN_END]
+        return self._lines[turn]
+
+    def around(self, mention: Mention, reach: int) -> tuple[list[str], list[str]]:
+        line = self.line(mention.turn)
+        at = self._places[mention.turn, mention.start]
+        return line[max(0, at - reach) : at], line[at + 1 : at + 1 + reach]
+
+    def triggers(self, mention: Mention) -> dict[tuple[int, int], str]:
+        """The paper's 2- to 5-grams, by their numbers of tokens to the left and right of the name."""
+        before, after = ([_paper_token(word) for word in side] for side in self.around(mention, 2))
+        return {
+            (left, right): " ".join([*before[len(before) - left :], NAME, *after[:right]])
+            for left in range(len(before) + 1)
+            for right in range(len(after) + 1)
+            if left or right
+        }
+
+    def context(self, mention: Mention) -> list[str]:
+        """Patterns next to the name, and the categories and words within reach of it."""
+        before, after = self.around(mention, 3 * REACH)
+        left, right = [*["", ""], *before][-3:], [*after, "", ""][:3]
+        patterns = []
+        for a, b, c, x, y, z in ((*left, *right), map(category, (*left, *right))):
+            patterns += [f"{c} _", f"{b} {c} _", f"{a} {b} {c} _", f"{b} * _", f"{c} _ {x}", f"{b} {c} _ {x}"]
+            patterns += [f"_ {x}", f"_ {x} {y}", f"_ {x} {y} {z}", f"_ * {y}", f"{c} _ {x} {y}"]
+        earlier, later = _last_sentence(before), _first_sentence(after)
+        patterns += [f"<{word}" for word in _with_categories(earlier[-REACH:])]
+        patterns += [f">{word}" for word in _with_categories(later[:REACH])]
+        patterns += [f">>{category(word)}" for word in later[REACH:] if word in _CATEGORY]
+        patterns += [f"<<{category(word)}" for word in earlier[:-REACH] if word in _CATEGORY]
+        following = after[len(later) : len(later) + 3]
+        patterns += [f"opens {' '.join(earlier[:1])}", f"opens {' '.join(earlier[:2])}", f"ends {later[-1]}"]
+        patterns += [f"then {' '.join(map(category, following[:size]))}" for size in (1, 2)]
+        return patterns
+
+    def opening(self, turn: int) -> list[str]:
+        """How a turn begins, which shows whether it answers a greeting or a question."""
+        words = [word for word in self.line(turn)[1 : EDGE + 4] if word != ","][:EDGE]
+        kinds = [category(word) for word in words]
+        patterns = [f"^{' '.join(line[:size])}" for line in (words, kinds) for size in (1, 2, 3)]
+        return patterns + [f"^* {word}" for word in _with_categories(words)]
+
+    def closing(self, turn: int) -> list[str]:
+        """How a turn ends, which shows whether it hands over."""
+        words = self.line(turn)[-EDGE - 3 : -1]
+        kinds = [category(word) for word in words]
+        patterns = [f"{' '.join(line[-size:])}$" for line in (words, kinds) for size in (1, 2, 3)]
+        return patterns + [f"{word} *$" for word in _with_categories(words)]
+
+    def is_self_introduction(self, mention: Mention) -> bool:
+        """Whether the words are those of one. The model decides whether it is."""
+        before, after = self.around(mention, 3)
+        lead = tuple(word for word in before if category(word) != "[title]")
+        return after[0] != "'s" and (lead[-2:] in _SELF_INTRODUCTIONS or lead[-1:] in _SELF_INTRODUCTIONS)
+
+
+def category(symbol: str) -> str:
+    return _CATEGORY.get(symbol, symbol)
+
+
+@lru_cache(1 << 16)
+def _paper_token(symbol: str) -> str:
+    return category(symbol) if category(symbol) in _PAPER_CATEGORIES else symbol
+
+
+def _with_categories(words: list[str]) -> list[str]:
+    return words + [_CATEGORY[word] for word in words if word in _CATEGORY]
+
+
+def _last_sentence(words: list[str]) -> list[str]:
+    ends = [at for at, word in enumerate(words) if word in SENTENCE_ENDS or word == TURN_START]
+    return words[ends[-1] + 1 :] if ends else words
+
+
+def _first_sentence(words: list[str]) -> list[str]:
+    return next((words[: at + 1] for at, word in enumerate(words) if word in SENTENCE_ENDS), words)

@@ -1,0 +1,161 @@
+"""The three questions in turn: who each mention means, what that adds up to, and who is left."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import count
+from typing import Any
+
+import attrs
+import numpy as np
+
+from spkplug import Array, Floats
+from spkplug_names.learning import Lesson, Schedule, cross_fit
+from spkplug_names.network import LAYERS, Layers, scores_of
+from spkplug_names.referents import ELSEWHERE, Links, links_of
+from spkplug_names.rivals import Rivalry
+from spkplug_names.scene import Scene
+from spkplug_names.tallies import Tally, tally
+
+ROUNDS = 3
+MENTION_SCHEDULE = Schedule(epochs=4)
+PAIR_SCHEDULE = Schedule(epochs=10, batch=1024, rate=0.003, decay=0.2)
+# A pattern is kept only if this many recordings have it, so that the model holds no passage.
+MIN_RECORDINGS = 8
+SETTLED = 12.0
+
+
+@attrs.frozen
+class Study:
+    """A training scene. `bearers` has each speaker's names in it; `source` numbers its original recording."""
+
+    scene: Scene
+    bearers: list[list[int]]
+    source: int
+    fold: int
+
+    def answers(self) -> list[int]:
+        """Each speaker's best name: a full one if any is said, then the most said. -1 for none."""
+        names = self.scene.names
+        return [
+            max(own, key=lambda name: (names[name].is_full, len(names[name].mentions)), default=-1)
+            for own in self.bearers
+        ]
+
+
+@attrs.frozen
+class Dialogue:
+    """`stages` has the networks for mentions, then those for each round over pairs: one for each fold."""
+
+    patterns: Mapping[str, int]
+    stages: Sequence[Sequence[Layers]]
+
+    def weigh(self, scene: Scene) -> tuple[Tally, Floats]:
+        """Pairs of a speaker and a name, with the log odds of each against no name."""
+        links = links_of(scene, self.patterns.get)
+        pairs = tally(scene, links, scores_of(self.stages[0], links.options))
+        rivalry = Rivalry(scene, pairs)
+        scores = scores_of(self.stages[1], rivalry.alone())
+        settled = np.isin(
+            pairs.speaker, [at for at, id in enumerate(scene.speakers) if id in scene.conversation.known]
+        )
+        facts = np.where(_is_right(pairs, scene.bearers(scene.conversation.known)), SETTLED, -SETTLED)
+        for members in self.stages[2:]:
+            scores = scores_of(members, rivalry.given(np.where(settled, facts, scores)))
+        return pairs, scores
+
+    @classmethod
+    def learn(cls, studies: Sequence[Study], seed: int) -> tuple["Dialogue", list[Tally], list[Floats]]:
+        """Also gives each study's pairs, scored by networks that never saw its fold."""
+        patterns, links = _shared_patterns(studies)
+        lessons = [_mention_lesson(study, each) for study, each in zip(studies, links, strict=True)]
+        members, scores = cross_fit(lessons, MENTION_SCHEDULE, len(patterns) + 1, seed)
+        tallies = [tally(study.scene, *each) for study, *each in zip(studies, links, scores, strict=True)]
+        stages, scores = learn_rounds(studies, tallies, seed)
+        return cls(patterns, [members, *stages]), tallies, scores
+
+    def weights(self) -> dict[str, Any]:
+        arrays = {
+            f"dialogue.{number}.{key}": np.stack([layers[key] for layers in members])
+            for number, members in enumerate(self.stages)
+            for key in LAYERS
+        }
+        arrays["dialogue.0.patterns"] = arrays["dialogue.0.patterns"].astype(np.float16)
+        return {"dialogue.patterns": list(self.patterns), "dialogue.stages": len(self.stages), **arrays}
+
+    @classmethod
+    def from_weights(cls, weights: Mapping[str, Any]) -> "Dialogue":
+        stages = [
+            [
+                dict(zip(LAYERS, member, strict=True))
+                for member in zip(
+                    *(weights[f"dialogue.{number}.{key}"].astype(np.float32) for key in LAYERS), strict=True
+                )
+            ]
+            for number in range(weights["dialogue.stages"])
+        ]
+        return cls(dict(zip(weights["dialogue.patterns"], count(1))), stages)
+
+
+def learn_rounds(
+    studies: Sequence[Study], tallies: Sequence[Tally], seed: int
+) -> tuple[list[list[Layers]], list[Floats]]:
+    rivalries = [Rivalry(study.scene, pairs) for study, pairs in zip(studies, tallies, strict=True)]
+    lessons = [
+        Lesson(
+            rivalry.alone(),
+            rivalry.tally.name == np.array(study.answers())[rivalry.tally.speaker],
+            # Those who say more matter more, but a passer-by must not be misnamed either.
+            0.3 + 3 * study.scene.shares,
+            study.fold,
+        )
+        for study, rivalry in zip(studies, rivalries, strict=True)
+    ]
+    members, scores = cross_fit(lessons, PAIR_SCHEDULE, 1, seed)
+    stages = [members]
+    while len(stages) < ROUNDS:
+        lessons = [
+            attrs.evolve(lesson, options=rivalry.given(each))
+            for lesson, rivalry, each in zip(lessons, rivalries, scores, strict=True)
+        ]
+        members, scores = cross_fit(lessons, PAIR_SCHEDULE, 1, seed + len(stages))
+        stages.append(members)
+    return stages, scores
+
+
+def _shared_patterns(studies: Sequence[Study]) -> tuple[dict[str, int], list[Links]]:
+    numbers: dict[str, int] = defaultdict(count(1).__next__)
+    links = [links_of(study.scene, numbers.__getitem__) for study in studies]
+    by_source = defaultdict(list)
+    for study, each in zip(studies, links, strict=True):
+        by_source[study.source].append(each.options.bags.ravel())
+    recordings = np.bincount(np.concatenate([np.unique(np.concatenate(bags)) for bags in by_source.values()]))
+    shared = recordings >= min(MIN_RECORDINGS, 1 + len(by_source) // 4)
+    shared[0] = False
+    renumbered = (np.cumsum(shared) * shared).astype(np.int32)
+    for each in links:
+        each.options.bags[:] = renumbered[each.options.bags]
+    kept = [pattern for pattern, number in numbers.items() if number < len(shared) and shared[number]]
+    return dict(zip(kept, count(1))), links
+
+
+def _mention_lesson(study: Study, links: Links) -> Lesson:
+    scene, mention = study.scene, links.options.question
+    owners = defaultdict(set)
+    for speaker, names in enumerate(study.bearers):
+        for name in names:
+            owners[name].add(speaker)
+    for number, name in enumerate(scene.names):
+        if not owners[number] and name.longer:
+            owners[number] = owners[name.longer[0]]
+    meant = [owners[name] for name in scene.name_of.tolist()]
+    right = np.array([s in meant[m] for m, s in zip(mention.tolist(), links.speaker.tolist(), strict=True)])
+    unmet = np.array([bool(each) for each in meant]) & (np.bincount(mention, right) == 0)
+    # A name said fifty times teaches less with each saying than one said once.
+    sayings = Counter(scene.name_of.tolist())
+    weights = np.array([sayings[name] ** -0.5 for name in scene.name_of.tolist()])
+    return Lesson(links.options, right | ((links.speaker == ELSEWHERE) & unmet[mention]), weights, study.fold)
+
+
+def _is_right(pairs: Tally, bearers: list[list[int]]) -> Array:
+    each = zip(pairs.speaker.tolist(), pairs.name.tolist(), strict=True)
+    return np.array([name in bearers[speaker] for speaker, name in each], bool)

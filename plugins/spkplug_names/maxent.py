@@ -1,0 +1,203 @@
+"""The conditional maximum entropy model over each speaker's candidate names."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from random import Random
+from typing import ClassVar, Self
+
+import attrs
+import numpy as np
+
+from spkplug import Floats, Ints, NamedConversation, NameResolver, UsageError, option
+from spkplug_names.answers import Belief
+from spkplug_names.base import TextResolver, nothing_to_learn
+from spkplug_names.dialogue import Dialogue, Study
+from spkplug_names.finder import Mention
+from spkplug_names.groups import Clr, FeatureGroup, Gender, InCast, Positions, Taken, Triggers, rules_of
+from spkplug_names.hints import with_hints
+from spkplug_names.loglinear import Choices, fit_weights
+from spkplug_names.network import normalised
+from spkplug_names.ngram import Ngram
+from spkplug_names.scene import Scene
+from spkplug_names.variants import variants_of
+from spkplug_names.vocabulary import genre_of
+
+FOLDS = 3
+
+
+@attrs.frozen
+class _Pairs:
+    """Candidates, with the dialogue networks' log odds and best mentions where those are used."""
+
+    speaker: Ints
+    name: Ints
+    scores: Floats | None = None
+    proof: Ints | None = None
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class Maxent(TextResolver):
+    """Maximum entropy over each speaker's candidate names, with calibrated confidence.
+
+    To add a feature group, extend `feature_groups` in a subclass and name it in `groups`. A group
+    replaces an earlier one of the same name.
+    """
+
+    name = "maxent"
+    feature_groups: ClassVar[tuple[FeatureGroup, ...]] = (
+        *(Triggers(), Positions(), Gender(), Clr()),
+        *(InCast(), Taken()),
+    )
+
+    groups: tuple[str, ...] = option(("gender", "clr", "cast", "taken"), "the feature groups to use")
+    dialogue: bool = option(
+        True, "add the networks that follow the dialogue, and decide all speakers together"
+    )
+    partial_names: bool = option(True, "allow a first name or surname alone")
+    no_name: bool = option(True, 'let "no name" compete as a candidate')
+    augment: bool = option(True, "also train on damaged copies, excerpts and simulated voice evidence")
+    variance: float = option(1.5, "of the Gaussian prior on weights", validator=attrs.validators.gt(0))
+    min_count: int = option(
+        5, "times that a feature must occur in training", validator=attrs.validators.ge(1)
+    )
+
+    def __attrs_post_init__(self) -> None:
+        available = dict.fromkeys(group.name for group in self.feature_groups)
+        if unknown := [name for name in self.groups if name not in available]:
+            raise ValueError(f"there is no feature group {unknown[0]!r}. There are: {', '.join(available)}")
+
+    def paper(self, *groups: str) -> Self:
+        """The paper's configuration, untrained, with the groups given or else all four of its own."""
+        return attrs.evolve(
+            self,
+            groups=groups or ("triggers", "positions", "gender", "clr"),
+            dialogue=False,
+            partial_names=False,
+            no_name=False,
+            augment=False,
+            weights={},
+        )
+
+    def ablation(self) -> Mapping[str, NameResolver]:
+        """The rows of the paper's Table 1, then this resolver."""
+        return {
+            "ngram": Ngram(),
+            "maxent-triggers": self.paper("triggers"),
+            "maxent-position": self.paper("triggers", "positions"),
+            "maxent-position-clr": self.paper("triggers", "positions", "clr"),
+            "maxent-position-clr-gender": self.paper(),
+            self.name: attrs.evolve(self, weights={}),
+        }
+
+    def beliefs(self, scene: Scene) -> Iterator[Belief]:
+        if self._networks is None:
+            pairs = self._allowed(scene, _adjacent(scene))
+        else:
+            tally, odds = self._networks.weigh(scene)
+            pairs = self._allowed(scene, _Pairs(tally.speaker, tally.name, odds, tally.proof))
+        weights = self.weights["features"]
+        scores = [
+            sum(weights.get(f, 0) * value for f, value in row.items()) for row in self._rows(scene, pairs)
+        ]
+        chances, _ = normalised(np.array(scores, float), pairs.speaker, len(scene.speakers), self._none)
+        for at, (speaker, name) in enumerate(zip(pairs.speaker.tolist(), pairs.name.tolist(), strict=True)):
+            proof = (
+                self._proof(scene, speaker, name) if pairs.proof is None else scene.mentions[pairs.proof[at]]
+            )
+            yield Belief(speaker, name, float(chances[at]), proof)
+
+    def fit(self, examples: Sequence[NamedConversation], seed: int = 0) -> Self:
+        untrained, random = self.with_vocabulary(examples), Random(seed)
+        studies, truths = [], []
+        for source, (example, fold) in enumerate(zip(examples, folds_of(examples), strict=True)):
+            for variant in variants_of(example, random) if self.augment else [example]:
+                scene = Scene.read(variant.conversation, untrained.vocabulary)
+                if scene.mentions:
+                    studies.append(Study(scene, scene.bearers(variant.names), source, fold))
+                    truths.append(variant.names)
+        if not any(any(study.bearers) for study in studies):
+            raise nothing_to_learn()
+        weights = {**untrained.weights, "groups": list(self.groups)}
+        if self.dialogue:
+            networks, tallies, scores = Dialogue.learn(studies, seed)
+            weights |= networks.weights()
+            pairs = [
+                _Pairs(tally.speaker, tally.name, odds) for tally, odds in zip(tallies, scores, strict=True)
+            ]
+        else:
+            pairs = [_adjacent(study.scene) for study in studies]
+        lessons = [
+            self._choices(
+                study, with_hints(study.scene, names, random) if self.augment else study.scene, each
+            )
+            for study, names, each in zip(studies, truths, pairs, strict=True)
+        ]
+        weights["features"] = fit_weights(lessons, self.variance, self.min_count, self._none)
+        return attrs.evolve(self, weights=weights)
+
+    @property
+    def _none(self) -> float:
+        return 0.0 if self.no_name else -np.inf
+
+    @cached_property
+    def _networks(self) -> Dialogue | None:
+        untrained = [name for name in self.groups if name not in self.weights["groups"]]
+        if untrained or self.dialogue != ("dialogue.stages" in self.weights):
+            setting = f"the group {untrained[0]}" if untrained else f"dialogue={str(self.dialogue).lower()}"
+            raise UsageError(
+                f"This {self.name} model was not trained with {setting}. `spkplug train` makes one."
+            )
+        return Dialogue.from_weights(self.weights) if self.dialogue else None
+
+    def _allowed(self, scene: Scene, pairs: _Pairs) -> _Pairs:
+        kept = np.array(
+            [
+                scene.speakers[speaker] not in scene.conversation.known
+                and (self.partial_names or scene.names[name].is_full)
+                for speaker, name in zip(pairs.speaker.tolist(), pairs.name.tolist(), strict=True)
+            ],
+            bool,
+        )
+        return _Pairs(*(None if each is None else each[kept] for each in attrs.astuple(pairs)))  # type: ignore[arg-type]
+
+    def _rows(self, scene: Scene, pairs: _Pairs) -> list[dict[str, float]]:
+        groups = {group.name: group for group in self.feature_groups if group.name in self.groups}.values()
+        rows = [
+            {
+                f"{group.name} {feature}": 1.0
+                for group in groups
+                for feature in group.features(scene, speaker, name)
+            }
+            for speaker, name in zip(pairs.speaker.tolist(), pairs.name.tolist(), strict=True)
+        ]
+        for at, row in enumerate(rows):
+            row["any name"] = 1.0
+            if pairs.scores is not None:
+                row["dialogue"] = float(pairs.scores[at])
+        return rows
+
+    def _choices(self, study: Study, scene: Scene, pairs: _Pairs) -> Choices:
+        pairs = self._allowed(scene, pairs)
+        return Choices(
+            pairs.speaker, self._rows(scene, pairs), pairs.name == np.take(study.answers(), pairs.speaker)
+        )
+
+    def _proof(self, scene: Scene, speaker: int, name: int) -> Mention:
+        def weight(near: tuple[Mention, int]) -> float:
+            rules = rules_of(scene, *near).values()
+            return float(sum(self.weights["features"].get(f"{Triggers.name} {rule}", 0) for rule in rules))
+
+        return max(scene.mentions_near(speaker, name), key=weight)[0]
+
+
+def folds_of(examples: Sequence[NamedConversation]) -> list[int]:
+    """Whole genres go to a fold where there are enough, so that confidence is learned on unseen ones."""
+    genres = sorted({genre_of(example) for example in examples})
+    if len(genres) < FOLDS:
+        return [number % FOLDS for number in range(len(examples))]
+    return [genres.index(genre_of(example)) % FOLDS for example in examples]
+
+
+def _adjacent(scene: Scene) -> _Pairs:
+    speaker, name = np.array(scene.adjacent_pairs(), int).T
+    return _Pairs(speaker, name)

@@ -1,0 +1,78 @@
+"""Turns and tokens: a transcript as the resolvers read it, and the way back to its sentences."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from itertools import groupby
+
+import attrs
+
+from spkplug import Conversation, Evidence, Segment
+
+# Not `\w`, which would cut a word at each combining mark.
+_LETTERS = r"[^\s\x00-\x40\x5b-\x60\x7b-\xbf\u2000-\u2bff\u3000-\u303f\ufeff\U0001f000-\U0001ffff]+"
+_SHORTENED = "Mr|Mrs|Ms|Mx|Dr|Prof|Sen|Rep|Gov|Lt|Gen|Col|Sgt|Capt|Rev|St|Jr|Sr|mr|mrs|ms|dr|[A-HJ-Z]"
+_TOKEN = re.compile(rf"(?:{_SHORTENED})\.|{_LETTERS}(?:['’-]{_LETTERS})*|\d+|\.\.\.|--|[.,?!:;…—–-]")
+SENTENCE_ENDS = frozenset({".", "?", "!", "...", "…"})
+MARKS = SENTENCE_ENDS | {",", ":", ";", "--", "—", "–", "-"}
+# A quotation stops this many tokens from the name, since a recogniser may mark no sentences.
+QUOTE_REACH = 30
+
+
+@attrs.frozen
+class Turn:
+    """Consecutive segments of one speaker. `speaker` is None where the transcript gives none."""
+
+    speaker: str | None
+    segments: tuple[Segment, ...]
+    tokens: list[str]
+
+
+def turns_of(segments: Sequence[Segment]) -> list[Turn]:
+    turns = []
+    spoken = (segment for segment in segments if segment.text.strip())
+    for speaker, run in groupby(spoken, lambda segment: segment.speaker):
+        parts = tuple(run)
+        turns.append(Turn(speaker, parts, _TOKEN.findall(_joined(parts))))
+    return turns
+
+
+def fold(word: str) -> str:
+    """A word without its case, accents, apostrophes, hyphens or full stop."""
+    word = word.casefold()
+    if not word.isascii():
+        letters = unicodedata.normalize("NFKD", word)
+        word = "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f" and letter != "’")
+    return word.replace("'", "").replace("-", "").rstrip(".") or word
+
+
+class Quoter:
+    """Finds the sentence around a token, reading each turn once."""
+
+    def __init__(self, conversation: Conversation, turns: Sequence[Turn]) -> None:
+        self._recording = conversation.recording or None
+        self._turns = turns
+        self._places: dict[int, tuple[str, list[re.Match[str]], list[Segment]]] = {}
+
+    def evidence(self, turn: int, start: int, end: int) -> Evidence:
+        """The sentence that holds tokens `start` to `end`, timed by the segment in which it begins."""
+        text, matches, segments = self._located(turn)
+        first, last = start, end - 1
+        while first > max(0, start - QUOTE_REACH) and matches[first - 1][0] not in SENTENCE_ENDS:
+            first -= 1
+        while last < min(len(matches) - 1, end + QUOTE_REACH) and matches[last][0] not in SENTENCE_ENDS:
+            last += 1
+        sentence = " ".join(text[matches[first].start() : matches[last].end()].split())
+        return Evidence(self._recording, segments[first].start, sentence)
+
+    def _located(self, turn: int) -> tuple[str, list[re.Match[str]], list[Segment]]:
+        if turn not in self._places:
+            parts = self._turns[turn].segments
+            text = _joined(parts)
+            owners = [part for part in parts for _ in _TOKEN.findall(_joined([part]))]
+            self._places[turn] = text, list(_TOKEN.finditer(text)), owners
+        return self._places[turn]
+
+
+def _joined(segments: Sequence[Segment]) -> str:
+    return unicodedata.normalize("NFC", " ".join(segment.text for segment in segments))

@@ -1,0 +1,143 @@
+"""The words of a language, learned from transcripts: what is not a name, and what only may be."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from enum import IntEnum
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from spkplug import NamedConversation
+from spkplug_names.lists import TITLES, name_lists, name_parts
+from spkplug_names.text import MARKS, SENTENCE_ENDS, fold, turns_of
+
+MIN_RECORDINGS = 3
+# A capitalised word that this many genres share is a place or a thing, not one show's regular.
+MIN_GENRES = 3
+COMMON_WORDS = 300
+# English text has 60 to 75% of its words among the commonest 300; other languages have under 20%.
+MIN_COMMON_SHARE = 0.3
+MAX_REMEMBERED_WORDS = 200_000
+
+
+class Use(IntEnum):
+    """How a word is written in the middle of a sentence."""
+
+    COMMON = 0
+    LOWER = 1
+    EITHER = 2
+    PROPER = 3
+    UNSEEN = 4
+
+
+class Word(NamedTuple):
+    """A token. `key` is folded, without any 's. `symbol` stands for it in patterns, and is never a name."""
+
+    key: str
+    symbol: str
+    use: Use
+    capital: bool
+    given: bool
+    family: bool
+    title: bool
+    possessive: bool
+    mark: bool
+
+
+class Vocabulary(dict[str, Word]):
+    """Looks up any token, and remembers the answer."""
+
+    def __init__(self, words: Mapping[str, Sequence[str]]) -> None:
+        self._uses: dict[str, Use] = {}
+        for use, listed in words.items():
+            self._uses.update(dict.fromkeys(listed, Use[use]))
+
+    def __missing__(self, token: str) -> Word:
+        if len(self) > MAX_REMEMBERED_WORDS:
+            self.clear()
+        self[token] = word = self._described(token)
+        return word
+
+    def _described(self, token: str) -> Word:
+        if token in MARKS or token.isdigit():
+            symbol = "[number]" if token.isdigit() else {"…": "...", "—": "-", "–": "-", "--": "-"}.get(token)
+            return Word(token, symbol or token, Use.COMMON, False, False, False, False, False, True)
+        stem = without_possessive(token)
+        key, lists = fold(stem), name_lists()
+        forms = {key, stem.lower(), stem.lower().partition("-")[0]}
+        use = self._uses.get(key, Use.UNSEEN)
+        if use is Use.UNSEEN and "-" in stem:
+            use = max(self._uses.get(fold(part), Use.UNSEEN) for part in stem.split("-"))
+        symbol = key if use <= Use.EITHER else "[proper]" if use is Use.PROPER else "[rare]"
+        return Word(
+            key,
+            symbol + "s" * (stem != token),
+            use,
+            token[0].isupper() or ("-" in token and token[:2] in ("al", "el") and not token.islower()),
+            any(map(lists.is_given, forms)),
+            not lists.family.isdisjoint(forms),
+            key in TITLES,
+            stem != token,
+            False,
+        )
+
+
+def without_possessive(token: str) -> str:
+    return token[:-2] if token.endswith(("'s", "’s", "'S", "’S")) else token
+
+
+def is_known_language(words: Iterable[Word]) -> bool:
+    """Whether enough of the words, those that look like names aside, are the training language's commonest."""
+    counts = Counter(
+        word.use
+        for word in words
+        if not word.mark and not (word.use is Use.UNSEEN and (word.capital or word.given or word.family))
+    )
+    return counts[Use.COMMON] >= MIN_COMMON_SHARE * counts.total()
+
+
+def genre_of(example: NamedConversation) -> str:
+    """The folder that a recording came from."""
+    return example.conversation.recording.rpartition("/")[0]
+
+
+def learn_words(examples: Sequence[NamedConversation]) -> dict[str, Any]:
+    """The words that several recordings share, by `Use`. People's names are left out."""
+    lower: Counter[str] = Counter()
+    capital: Counter[str] = Counter()
+    recordings: Counter[str] = Counter()
+    genres = defaultdict(set)
+    for example in examples:
+        turns = turns_of(example.conversation.segments)
+        inside = Counter(
+            token for turn in turns for before, token in pairwise(turn.tokens) if before not in SENTENCE_ENDS
+        )
+        keys = set()
+        for token, count in inside.items():
+            if token not in MARKS and not token.isdigit():
+                key = fold(without_possessive(token))
+                is_capital = token[0].isupper() and token.partition("'")[0].partition("’")[0] != "I"
+                if not token.isupper() or len(token) == 1:
+                    (capital if is_capital else lower)[key] += count
+                keys.add(key)
+                if token[0].islower() and (whole := fold(token)) != key:
+                    lower[whole] += count
+                    keys.add(whole)
+        recordings.update(keys)
+        genres[genre_of(example)] |= keys
+    spread = Counter(key for keys in genres.values() for key in keys)
+    people = {part for example in examples for name in example.names.values() for part in name_parts(name)}
+    common = {key for key, _ in lower.most_common(COMMON_WORDS)}
+    words: dict[str, list[str]] = {use.name: [] for use in Use if use is not Use.UNSEEN}
+    for key in sorted(
+        key for key, count in recordings.items() if count >= min(MIN_RECORDINGS, len(examples))
+    ):
+        share = lower[key] / max(1, lower[key] + capital[key])
+        is_name = key in people or name_lists().is_given(key)
+        if share >= 0.85:
+            if not is_name or capital[key] or lower[key] > len(examples) // 100:
+                words[(Use.COMMON if key in common else Use.LOWER).name].append(key)
+        elif share >= 0.15 or key in TITLES:
+            words[Use.EITHER.name].append(key)
+        elif not is_name and spread[key] >= min(MIN_GENRES, len(genres)):
+            words[Use.PROPER.name].append(key)
+    return words

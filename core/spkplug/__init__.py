@@ -1,6 +1,11 @@
 """Who speaks when, by name. These are the public names; plugins import nothing else from the core."""
 
 from spkplug.align import Aligned, assign_speakers, is_diarized
+from spkplug.archive.cache import Analyzed, analyze
+from spkplug.archive.enrolling import Enrolled, enroll
+from spkplug.archive.folders import by_stem, files_under, is_media, matching
+from spkplug.archive.library import load_cast
+from spkplug.archive.workers import Workers
 from spkplug.arrays import Array, Floats, Ints, Seconds, sigmoid, softmax, unit
 from spkplug.audio.clips import cut, save_clips, wav_bytes
 from spkplug.audio.container import MEDIA_SUFFIXES, MediaInfo, Track, probe_media
@@ -13,6 +18,9 @@ from spkplug.base.extractor import Extractor
 from spkplug.base.format import Format
 from spkplug.base.labeler import HistoryTemplate, Labeler
 from spkplug.base.resolver import Conversation, NamedConversation, NameResolver
+from spkplug.cli.arguments import add_component_arguments, components_from
+from spkplug.cli.terminal import print_table, progress
+from spkplug.components import Components
 from spkplug.dialogue import dialogue_parts, is_speech
 from spkplug.document import Document
 from spkplug.errors import (
@@ -31,6 +39,7 @@ from spkplug.identify import Identified, identify, speakers_from
 from spkplug.model import Model
 from spkplug.observations import UNDECIDED, Analysis, Cast, Example, Labeling, Observations, Voiceprint
 from spkplug.one_cast import OneCastLabeler
+from spkplug.pipeline import Batch, Settings, run, run_all
 from spkplug.reading import Probe, Timing, probe, read, read_all, read_text, read_uem, readable
 from spkplug.references import example_from
 from spkplug.registry import Registry, default_registry
@@ -43,14 +52,18 @@ __all__ = [
     "UNDECIDED",
     "Aligned",
     "Analysis",
+    "Analyzed",
     "Array",
     "Audio",
+    "Batch",
     "Candidate",
     "Cast",
     "Command",
     "Component",
+    "Components",
     "Conversation",
     "Document",
+    "Enrolled",
     "Evidence",
     "Example",
     "Extractor",
@@ -77,6 +90,7 @@ __all__ = [
     "Result",
     "Seconds",
     "Segment",
+    "Settings",
     "Speaker",
     "SpkplugError",
     "Subtitles",
@@ -86,32 +100,46 @@ __all__ = [
     "UsageError",
     "Voiceprint",
     "Word",
+    "Workers",
+    "add_component_arguments",
+    "analyze",
     "assign_speakers",
     "atomic_write",
+    "by_stem",
     "cache_folder",
+    "components_from",
     "covered",
     "cut",
     "default_registry",
     "dialogue_parts",
+    "enroll",
     "example_from",
+    "files_under",
     "fit_notices",
     "frames",
     "hookimpl",
     "identify",
     "is_diarized",
+    "is_media",
     "is_speech",
+    "load_cast",
     "log_mel",
+    "matching",
     "merge_spans",
     "name_key",
     "option",
+    "print_table",
     "probe",
     "probe_media",
+    "progress",
     "read",
     "read_all",
     "read_subtitles",
     "read_text",
     "read_uem",
     "readable",
+    "run",
+    "run_all",
     "save_clips",
     "sigmoid",
     "softmax",

@@ -1,0 +1,178 @@
+"""Analyses on disk, keyed by content and model. Entries are written whole, so runs can share them."""
+
+import hashlib
+import json
+import math
+import os
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+import attrs
+import numpy as np
+
+from spkplug.archive.workers import available_cores
+from spkplug.audio.container import probe_media
+from spkplug.audio.decode import Audio
+from spkplug.base.extractor import Extractor
+from spkplug.errors import InputError, OutputError, UsageError
+from spkplug.files import atomic_write, cache_folder
+from spkplug.observations import Analysis
+from spkplug.result import Media
+
+LAYOUT = 1  # Raise it when decoding, or the shape of an entry, changes.
+DEFAULT_LIMIT_GB = 5.0
+QUICK_TO_HASH = 1 << 22  # Bytes. Below this, reading the file costs no more than remembering its hash.
+COST_OF_A_FILE = 10.0  # In seconds of audio.
+WORTH_WORKERS = 900.0  # Seconds of audio that take some times longer to analyse than workers take to start.
+
+_prepared: "WeakValueDictionary[int, Extractor]" = WeakValueDictionary()
+
+
+@attrs.frozen
+class Analyzed:
+    """`notices` says which track was taken, and what decoding found wrong with the file."""
+
+    analysis: Analysis
+    media: Media
+    notices: tuple[str, ...] = ()
+
+
+def analyze(path: Path | str, extractor: Extractor, track: int | None = None, threads: int = 0) -> Analyzed:
+    """The analysis of a media file. Only if the cache lacks it is the extractor prepared and run.
+
+    `threads` is the number of cores to use; 0 takes all.
+    """
+    path = Path(path).absolute()
+    content = content_hash(path)
+    number, notices = _track(path, content, track)
+    entry = _analysis_entry(content, number, extractor)
+    if not (loaded := _load(entry)):
+        prepare(extractor)
+        audio = Audio(path, number)
+        analysis = extractor.analyze(audio, threads or available_cores())
+        loaded = analysis, [notice.removeprefix(f"{path}: ") for notice in audio.notices]
+        header = json.dumps([float(analysis.duration), loaded[1]])
+        arrays: dict[str, Any] = {f"array_{name}": array for name, array in analysis.arrays.items()}
+        with suppress(OutputError), atomic_write(entry) as file:  # A full or read-only cache only costs time.
+            np.savez(file, header=header, **arrays)
+    return Analyzed(loaded[0], Media(str(path), content, number), (*notices, *loaded[1]))
+
+
+def get_ready(paths: Iterable[Path], extractor: Extractor, track: int | None = None) -> bool:
+    """Prepare the extractor if any file needs it, and say whether the work is worth several processes."""
+    seconds = 0.0
+    for path in paths:
+        with suppress(InputError):  # It is reported when its turn comes.
+            content = content_hash(path)
+            if not _analysis_entry(content, _track(path, content, track)[0], extractor).exists():
+                prepare(extractor)
+                seconds += (probe_media(path).duration or 0) + COST_OF_A_FILE
+        if seconds > WORTH_WORKERS:
+            return True
+    return False
+
+
+def prepare(extractor: Extractor) -> None:
+    """Once for each instance in a process."""
+    if id(extractor) not in _prepared:
+        extractor.prepare()
+        _prepared[id(extractor)] = extractor
+
+
+def content_hash(path: Path) -> str:
+    def compute() -> str:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    try:
+        status = path.stat()
+        if not path.is_file():
+            raise InputError(f"{path}: not an ordinary file.")
+        if status.st_size < QUICK_TO_HASH:
+            return compute()
+        stamp = (str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+        return str(remembered(stamp, compute))
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror or error}).") from error
+
+
+def remembered(key: object, compute: Callable[[], Any]) -> Any:
+    """A JSON value that is slow to get from a file."""
+    entry = _entry(key, ".json")
+    with suppress(OSError, ValueError, TypeError):
+        value, check = json.loads(entry.read_bytes())
+        if check == _digest(value):
+            _mark_used(entry)
+            return value
+    value = compute()
+    with suppress(OutputError), atomic_write(entry) as file:
+        file.write(json.dumps([value, _digest(value)]).encode())
+    return value
+
+
+def size_limit() -> float:
+    """In bytes."""
+    with suppress(ValueError):
+        if 0 <= (gigabytes := float(os.environ.get("SPKPLUG_CACHE_GB") or DEFAULT_LIMIT_GB)) < math.inf:
+            return gigabytes * 1e9
+    raise UsageError("SPKPLUG_CACHE_GB must be a number of gigabytes, such as 20.")
+
+
+def prune(started: float) -> None:
+    """Drop the entries longest unused until the cache fits, but none used since the time `started`."""
+    entries = []
+    for entry in (cache_folder() / "analyses").glob("*"):
+        with suppress(OSError):  # Another run may be pruning too.
+            status = entry.stat()
+            entries.append((status.st_mtime, status.st_size, entry))
+    excess = sum(size for _, size, _ in entries) - size_limit()
+    for used, size, entry in sorted(entries):
+        if excess <= 0 or used >= started - 0.05:  # File times run a tick behind the clock.
+            break
+        with suppress(OSError):
+            entry.unlink()
+        excess -= size
+
+
+def _track(path: Path, content: str, asked: int | None) -> tuple[int, list[str]]:
+    """The audio track to use, and what to say about that. A rerun does not even open the file."""
+
+    def look() -> tuple[int, list[str]]:
+        info = probe_media(path)
+        notice = info.track_notice() if asked is None else None
+        return info.audio_track(asked).number, [notice.removeprefix(f"{path}: ")] if notice else []
+
+    number, notices = remembered(("track", content, asked), look)
+    return number, notices
+
+
+def _load(entry: Path) -> tuple[Analysis, list[str]] | None:
+    try:
+        with entry.open("rb") as file, np.load(file) as saved:
+            duration, notices = json.loads(str(saved["header"]))
+            arrays = {name.removeprefix("array_"): saved[name] for name in saved if name != "header"}
+    except Exception:  # Absent, or damaged in any of the ways that zip's checksums and numpy notice.
+        return None
+    _mark_used(entry)
+    return Analysis(duration, arrays), notices
+
+
+def _analysis_entry(content: str, track: int, extractor: Extractor) -> Path:
+    model = (extractor.name, extractor.version, extractor.options(), extractor.fingerprint())
+    return _entry((content, track, *model), ".npz")
+
+
+def _entry(key: object, suffix: str) -> Path:
+    return cache_folder() / "analyses" / (_digest((LAYOUT, key)) + suffix)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=repr).encode()).hexdigest()[:40]
+
+
+def _mark_used(entry: Path) -> None:
+    with suppress(OSError):
+        os.utime(entry)

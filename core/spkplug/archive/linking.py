@@ -1,0 +1,133 @@
+"""Find the same voice in different recordings, in near-linear time."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import attrs
+import numpy as np
+
+from spkplug.arrays import Floats, Ints, sigmoid, unit
+from spkplug.base.extractor import Extractor
+from spkplug.observations import Voiceprint
+
+NEIGHBOURS = 4  # For each voice. A few are enough, since a group grows through its members' neighbours.
+SEARCH_ALL = 4096  # Up to this many voices, every pair is looked at.
+CELL, ROUNDS = 512, 20  # Beyond it, voices meet in cells of about this size, drawn anew so many times.
+MARGIN = 3.0  # The log odds that a link needs: 95%.
+SPLIT_PENALTY = 5.0  # The log odds against one person being two speakers of one recording.
+DELEGATES = 6  # The longest members of a group, which speak for it.
+
+
+@attrs.frozen(eq=False)
+class Links:
+    """`groups` [voices] is equal for one person. `fits` [voices] is the probability that each belongs."""
+
+    groups: Ints
+    fits: Floats
+
+
+@attrs.frozen
+class _Group:
+    size: int
+    delegates: list[int]
+    recordings: set[int]
+
+
+def link(voices: Sequence[Voiceprint], recordings: Sequence[int], extractor: Extractor) -> Links:
+    """Join groups, best match first, while all their delegates agree. So chains do not form.
+
+    The more voices there are, the more pairs match by chance, and the better a match must be.
+    """
+    seconds = np.array([voice.seconds for voice in voices])
+    owners = np.array(recordings)
+
+    def log_odds(first: list[int], second: list[int], size: int) -> float:
+        scores = extractor.compare([voices[i] for i in first], [voices[j] for j in second])
+        weights = np.minimum.outer(seconds[first], seconds[second]) + 1e-6
+        apart = owners[first][:, None] != owners[second]  # Only these scores are calibrated.
+        if not apart.any() or scores.min() < 0:
+            return -math.inf
+        return float(np.average(scores[apart], weights=weights[apart])) - math.log(len(voices) / size)
+
+    parents = list(range(len(voices)))
+    groups = {index: _Group(1, [index], {recording}) for index, recording in enumerate(recordings)}
+    refused = set()
+
+    def root(index: int) -> int:
+        while parents[index] != index:
+            index = parents[index]
+        return index
+
+    for _, i, j in sorted(likely_pairs(voices, recordings, extractor, MARGIN), reverse=True):
+        small, large = sorted((root(i), root(j)), key=lambda index: (groups[index].size, index))
+        one, other = groups[small], groups[large]
+        if small == large or (attempt := (small, one.size, large, other.size)) in refused:
+            continue
+        needed = MARGIN + SPLIT_PENALTY * (not one.recordings.isdisjoint(other.recordings))
+        if log_odds(one.delegates, other.delegates, other.size) < needed:
+            refused.add(attempt)
+            continue
+        longest = sorted(one.delegates + other.delegates, key=lambda index: (-seconds[index], index))
+        other.recordings.update(groups.pop(small).recordings)
+        groups[large] = _Group(one.size + other.size, longest[:DELEGATES], other.recordings)
+        parents[small] = large
+    roots = [root(index) for index in range(len(voices))]
+    odds = np.full(len(voices), np.inf)
+    for index, group in enumerate(groups[each] for each in roots):
+        if group.size > 1:
+            others = [each for each in group.delegates if each != index]
+            odds[index] = log_odds([index], others, group.size - 1)
+    return Links(np.array(roots, int), sigmoid(odds))
+
+
+def alike(voices: int) -> float:
+    """The `Extractor.compare` score at which two voices are one, when so many might match by chance."""
+    return MARGIN + math.log(voices or 1)
+
+
+def likely_pairs(
+    voices: Sequence[Voiceprint], owners: Sequence[int], extractor: Extractor, least: float
+) -> Iterator[tuple[float, int, int]]:
+    """The score and indices of near neighbours that have different owners and score `least` or more."""
+    if len(set(owners)) < 2:
+        return
+    nearest = _nearest(np.array([voice.vector for voice in voices], np.float32), np.array(owners))
+    for index, row in enumerate(nearest.tolist()):
+        others = [other for other in row if other >= 0]
+        scores = extractor.compare([voices[index]], [voices[other] for other in others])[0] if others else []
+        yield from ((float(s), index, other) for s, other in zip(scores, others, strict=True) if s >= least)
+
+
+def _nearest(vectors: Floats, owners: Ints) -> Ints:
+    """[voices, NEIGHBOURS], padded with -1."""
+    found = np.full((len(vectors), NEIGHBOURS), -1)
+    closeness = np.full(found.shape, -np.inf, np.float32)
+    for cell in _cells(vectors):
+        cosines = vectors[cell] @ vectors[cell].T
+        cosines[owners[cell][:, None] == owners[cell]] = -np.inf
+        rows = np.arange(len(cell))
+        for _ in range(NEIGHBOURS):
+            best, weakest = cosines.argmax(axis=1), closeness[cell].argmin(axis=1)
+            better = cosines[rows, best] > closeness[cell, weakest]
+            if not better.any():
+                break
+            new = better & (found[cell] != cell[best][:, None]).all(axis=1)
+            found[cell[new], weakest[new]] = cell[best[new]]
+            closeness[cell[new], weakest[new]] = cosines[rows[new], best[new]]
+            cosines[rows, best] = -np.inf
+    return found
+
+
+def _cells(vectors: Floats) -> Iterator[Ints]:
+    """Sets of voices to compare in full. Each goes to the nearest of some voices drawn at random."""
+    if len(vectors) <= SEARCH_ALL:
+        yield np.arange(len(vectors))
+        return
+    random = np.random.default_rng(0)
+    centred = unit(vectors - vectors.mean(axis=0))
+    for _ in range(ROUNDS):
+        pivots = centred[random.choice(len(vectors), len(vectors) // CELL, replace=False)]
+        homes = (centred @ pivots.T).argmax(axis=1)
+        order = np.lexsort((random.random(len(vectors)), homes))
+        for cell in np.split(order, np.flatnonzero(np.diff(homes[order])) + 1):
+            yield from np.array_split(cell, -(-len(cell) // (2 * CELL)))

@@ -1,0 +1,127 @@
+"""From each recording's own evidence to the speakers of the whole run."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+
+import attrs
+
+from spkplug.archive.linking import link
+from spkplug.archive.naming import SURE, Person, compatible, pooled, verdict
+from spkplug.archive.recording import Listener, Recording
+from spkplug.archive.workers import Workers
+from spkplug.errors import SpkplugError
+from spkplug.result import Result, Speaker, name_key
+
+MANY = 50  # From this many recordings, light work on each is still worth several processes.
+
+
+@attrs.define(eq=False)
+class Appearance:
+    """A person in a recording. `group` is equal for one voice, and `fit` is how sure that is.
+
+    `speaker` holds their best name, not yet gated by confidence.
+    """
+
+    recording: Recording
+    person: Person
+    speaker: Speaker
+    group: Hashable
+    fit: float = 1.0
+
+
+def decide(recordings: Sequence[Recording], listener: Listener, workers: Workers) -> list[list[Appearance]]:
+    """For each recording, who appears in it."""
+    casts = [
+        [Appearance(each, person, Speaker(person.id), person.enrolled_as or person) for person in each.people]
+        for each in recordings
+    ]
+    # In order of content, so that the order of the inputs cannot matter.
+    everyone = sorted(
+        (each for cast in casts for each in cast),
+        key=lambda each: (each.person.content, each.person.recording),
+    )
+    strangers = [each for each in everyone if each.person.voice and not each.person.enrolled_as]
+    if listener.extractor and len(recordings) > 1:
+        numbers = {recording.job: number for number, recording in enumerate(recordings)}
+        voices = [each.person.voice for each in strangers if each.person.voice]
+        links = link(voices, [numbers[each.recording.job] for each in strangers], listener.extractor)
+        for each, group, fit in zip(strangers, links.groups.tolist(), links.fits.tolist(), strict=True):
+            each.group, each.fit = group, fit
+    _name(everyone, listener.cast)
+    # A name from elsewhere is no longer free for the others, and "thanks, Ada" now says who is not Ada.
+    changed = [cast for cast in casts if _worth_rereading(cast)]
+    tasks = [(cast[0].recording, _settled(cast)) for cast in changed]
+    for cast, people in zip(
+        changed, workers.map(listener.reread, tasks, "Naming", len(tasks) >= MANY), strict=True
+    ):
+        for each, person in zip(cast, () if isinstance(people, SpkplugError) else people, strict=False):
+            each.person = person
+    if changed:
+        _name(everyone, listener.cast)
+    return casts
+
+
+def by_voice(appearances: Sequence[Appearance]) -> list[list[Appearance]]:
+    groups = defaultdict(list)
+    for each in appearances:
+        groups[each.group].append(each)
+    return list(groups.values())
+
+
+def finished(
+    result: Result, cast: Sequence[Appearance], threshold: float, numbers: dict[Hashable, int]
+) -> Result:
+    """With names that reach `threshold`, and run-wide ids. `numbers` fills with each stranger's number."""
+    ids: dict[str | None, str | None] = {None: None}
+    speakers: dict[str, Speaker] = {}
+    for each in cast:
+        person, speaker = each.person, each.speaker
+        if speaker.confidence < threshold or not speaker.name:
+            speaker = Speaker(person.id, candidates=speaker.candidates)
+        matches = (
+            c.name for c in (*person.matched, *person.recalled) if c.confidence >= min(threshold, SURE)
+        )
+        voice = next((name for name in matches if name_key(name) == name_key(speaker.name or "")), None)
+        if not voice and (person.voice or not person.keeps_id):
+            voice = f"unknown_{numbers.setdefault(each.group, len(numbers) + 1)}"
+        id = ids[person.id] = voice if voice and not person.keeps_id else person.id
+        if id not in speakers or speaker.confidence > speakers[id].confidence:
+            speakers[id] = attrs.evolve(speaker, id=id, voice=voice)
+    segments = result.segments
+    if any(old != new for old, new in ids.items()):
+        segments = tuple(
+            attrs.evolve(
+                each,
+                speaker=ids[each.speaker],
+                words=tuple(attrs.evolve(word, speaker=ids[word.speaker]) for word in each.words),
+            )
+            for each in segments
+        )
+    return attrs.evolve(result, segments=segments, speakers=tuple(speakers.values()))
+
+
+def _name(everyone: Sequence[Appearance], cast: Sequence[str]) -> None:
+    allowed = {name_key(name) for name in cast}
+    for group in by_voice(everyone):
+        # Those whom the user enrolled need no help from each other.
+        for members in [[each] for each in group] if group[0].person.enrolled_as else [group]:
+            shared = pooled([each.person for each in members], [each.fit for each in members])
+            by_correction = any(each.person.corrected for each in members)
+            shared = [c for c in shared if by_correction or not allowed or name_key(c.name) in allowed]
+            for each in members:
+                each.speaker = verdict(each.person, shared, each.fit, by_correction)
+
+
+def _settled(cast: Sequence[Appearance]) -> Mapping[str, str]:
+    return {each.person.id: each.speaker.name for each in cast if each.speaker.name and _from_elsewhere(each)}
+
+
+def _from_elsewhere(each: Appearance) -> bool:
+    person, name = each.person, each.speaker.name
+    said_here = any(c.confidence >= SURE and compatible(c.name, name or "") for c in person.said)
+    return bool(name) and each.speaker.confidence >= SURE and not (person.settled_name or said_here)
+
+
+def _worth_rereading(cast: Sequence[Appearance]) -> bool:
+    unsettled = [each for each in cast if not each.person.settled_name]
+    return 0 < len(_settled(cast)) < len(unsettled) and cast[0].recording.has_words

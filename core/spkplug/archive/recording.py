@@ -1,0 +1,253 @@
+"""All that can be known of one recording by itself: who speaks when, and what names them."""
+
+import math
+import pickle
+import zlib
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import attrs
+import numpy as np
+
+from spkplug import align
+from spkplug.archive.cache import analyze, remembered
+from spkplug.archive.corrections import Correction, content_of, corrected
+from spkplug.archive.inputs import LABELS_ONLY, Job
+from spkplug.archive.library import Voices
+from spkplug.archive.naming import Person
+from spkplug.arrays import softmax
+from spkplug.audio.container import Track, probe_media
+from spkplug.audio.subtitles import read_subtitles
+from spkplug.base.extractor import Extractor
+from spkplug.base.labeler import Labeler
+from spkplug.base.resolver import Conversation, NameResolver
+from spkplug.components import Components
+from spkplug.errors import InputError, PluginError, SpkplugError
+from spkplug.identify import identify
+from spkplug.observations import Voiceprint
+from spkplug.reading import Timing, read, read_text
+from spkplug.result import Candidate, Evidence, Result, Speaker, name_key
+
+WORTH_LISTING = 0.05  # A voice match less likely than this is not even a candidate.
+
+
+@attrs.frozen
+class Recording:
+    """`stored` is the result with no names decided. A large batch packs it, to save memory."""
+
+    job: Job
+    stored: Result | bytes
+    people: tuple[Person, ...]
+    has_words: bool
+    notices: tuple[str, ...]
+
+    @property
+    def result(self) -> Result:
+        found: Result = (
+            pickle.loads(zlib.decompress(self.stored)) if isinstance(self.stored, bytes) else self.stored
+        )
+        return found
+
+    def __str__(self) -> str:
+        return str(self.job)
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class Listener:
+    """The work on one recording, with all that it needs. This is what travels to workers."""
+
+    components: Components
+    extractor: Extractor | None = None
+    labeler: Labeler | None = None
+    voices: Voices = attrs.Factory(Voices)
+    corrections: Sequence[Correction] = ()
+    cast: tuple[str, ...] = ()
+    track: int | None = None
+    subtitle_track: int | None = None
+    pack: bool = False
+
+    @cached_property
+    def resolver(self) -> NameResolver | None:
+        if resolver := self.components.create_resolver():
+            resolver.prepare()
+        return resolver
+
+    def hear(self, job: Job, threads: int) -> Recording:
+        notices: list[str] = []
+        transcript = job.transcript and read(job.transcript, job.path.stem, self.components.registry)
+        if job.media:
+            result, people = self._with_audio(job.media, transcript, threads, notices)
+        else:
+            assert transcript
+            if transcript.segments and not _has_words(transcript):
+                raise InputError(f"{job}: {LABELS_ONLY}, together with the media.")
+            if not transcript.speakers:
+                notices.append("has neither speakers nor media, so it passes through with nobody named.")
+            result, people = transcript, [_from_transcript(each) for each in transcript.speakers]
+        content, names = content_of(result), corrected(result, self.corrections)
+        for index, person in enumerate(people):
+            if (name := names.get(person.id)) is not None:
+                person = attrs.evolve(
+                    person, given=Speaker(person.id, name or None, float(bool(name)), "correction")
+                )
+            people[index] = attrs.evolve(person, recording=result.recording, content=content)
+        if has_words := _has_words(result):
+            people = self._read(result, people, {})
+            used = {"resolver": self.resolver.name} if self.resolver else {}
+            result = attrs.evolve(result, pipeline={**result.pipeline, **used})
+        stored = zlib.compress(pickle.dumps(result), 1) if self.pack else result
+        return Recording(job, stored, tuple(people), has_words, tuple(notices))
+
+    def reread(self, task: tuple[Recording, Mapping[str, str]], threads: int) -> list[Person]:
+        """Read the words again, knowing the names that other recordings have settled."""
+        return self._read(task[0].result, task[0].people, task[1])
+
+    def _with_audio(
+        self, media: Path, transcript: Result | None, threads: int, notices: list[str]
+    ) -> tuple[Result, list[Person]]:
+        assert self.extractor and self.labeler
+        analyzed = analyze(media, self.extractor, self.track, threads)
+        notices += analyzed.notices
+        if transcript is None or self.subtitle_track is not None:
+            transcript = self._own_subtitles(media, analyzed.media.hash, notices)
+        heard = identify(media.stem, analyzed.analysis, self.voices.cast, self.extractor, self.labeler)
+        result = heard.result
+        if transcript and transcript.segments and Timing.of(transcript) is Timing.UNTIMED:
+            notices.append("its transcript has no times, so the audio cannot help to name the speakers.")
+            result, people = transcript, [_from_transcript(each) for each in transcript.speakers]
+        elif transcript and align.is_diarized(transcript):
+            notices += align.fit_notices(transcript, result)
+            spans = align.speaker_spans(transcript, result)
+            voices = {id: self.extractor.voiceprint(analyzed.analysis, each) for id, each in spans.items()}
+            result = transcript
+            people = [self._hear(_from_transcript(each), voices.get(each.id)) for each in result.speakers]
+        else:
+            if transcript and transcript.segments:
+                aligned = align.assign_speakers(transcript, result)
+                result = aligned.result
+                notices += aligned.notices
+            used = {part.speaker for each in result.segments for part in (each, *each.words)}
+            found = {each.id: Person(each.id, matched=each.candidates) for each in heard.result.speakers}
+            people = []
+            for speaker in (each for each in result.speakers if each.id in used):
+                person = found.get(speaker.id) or _from_transcript(speaker)
+                person = attrs.evolve(person, given=speaker) if speaker.source == "transcript" else person
+                people.append(self._hear(person, heard.voiceprints.get(speaker.id)))
+        pipeline = {"extractor": self.extractor.name, "labeler": self.labeler.name}
+        duration = analyzed.analysis.duration
+        result = attrs.evolve(result, recording=media.stem, duration=duration, media=analyzed.media)
+        return attrs.evolve(result, pipeline=pipeline), people
+
+    def _own_subtitles(self, media: Path, content: str, notices: list[str]) -> Result | None:
+        def extract() -> tuple[int, str, str] | None:
+            number = self.subtitle_track
+            if number is None:
+                tracks = [each for each in probe_media(media).subtitles if each.is_text]
+                if not tracks:
+                    return None
+                number = min(tracks, key=_unlikely).number
+            subtitles = read_subtitles(media, number)
+            return number, subtitles.suffix, subtitles.text
+
+        try:
+            if not (found := remembered(("subtitles", content, self.subtitle_track), extract)):
+                return None
+            transcript = read_text(found[2], found[1], media.stem, self.components.registry)
+        except InputError as error:
+            if self.subtitle_track is not None:
+                raise
+            notices.append(f"its own subtitles are not used. {error}")
+            return None
+        notices.append(f"using its subtitle track {found[0]}.")
+        return transcript
+
+    def _hear(self, person: Person, voice: Voiceprint | None) -> Person:
+        """Add what the voice says. The labeler has already matched the speakers that it found itself."""
+        assert self.extractor
+        cast, learned = self.voices.cast, self.voices.learned
+        matched = list(person.matched)
+        if voice and cast and person.keeps_id:
+            # A stranger is as likely beforehand as the whole cast together.
+            odds = self.extractor.compare([voice], list(cast.values()))[0] - math.log(len(cast))
+            matched = [
+                Candidate(name, float(chance), (Evidence(score=float(voice.vector @ cast[name].vector)),))
+                for name, chance in zip(cast, softmax(np.append(odds, 0)), strict=False)
+                if chance >= WORTH_LISTING
+            ]
+        recalled = [
+            Candidate(each.name, each.confidence * why.confidence, each.evidence + why.evidence)
+            for each in matched
+            if (why := learned.get(each.name))
+        ]
+        matched = sorted((each for each in matched if each.name not in learned), key=lambda c: -c.confidence)
+        return attrs.evolve(person, voice=voice, matched=tuple(matched), recalled=tuple(recalled))
+
+    def _read(self, result: Result, people: Sequence[Person], settled: Mapping[str, str]) -> list[Person]:
+        """Add what the words say of those whose names are still open."""
+        known = {each.id: name for each in people if (name := each.settled_name)} | dict(settled)
+        if not self.resolver or len(known) == len(people):
+            return list(people)
+        # Learned voices stay out of it: what the words say must not rest on an earlier guess.
+        enrolled = {
+            name: voice for name, voice in self.voices.cast.items() if name not in self.voices.learned
+        }
+        female, scores = {}, {}
+        for person in people:
+            if self.extractor and person.voice:
+                if (chance := self.extractor.female_probability(person.voice)) is not None:
+                    female[person.id] = chance
+                if enrolled:
+                    ratios = self.extractor.compare([person.voice], list(enrolled.values()))[0]
+                    scores[person.id] = dict(zip(enrolled, ratios.tolist(), strict=True))
+        conversation = Conversation(
+            recording=result.recording,
+            segments=result.segments,
+            cast=self.cast,
+            known=known,
+            female=female,
+            voice_scores=scores,
+        )
+        said = _resolved(self.resolver, conversation)
+        return [
+            each if each.id in known else attrs.evolve(each, said=said.get(each.id, ())) for each in people
+        ]
+
+
+def _from_transcript(speaker: Speaker) -> Person:
+    return Person(speaker.id, keeps_id=True, given=speaker if speaker.name else None)
+
+
+def _has_words(result: Result) -> bool:
+    return any(segment.text for segment in result.segments)
+
+
+def _unlikely(track: Track) -> tuple[bool, bool]:
+    partial = any(word in (track.title or "").lower() for word in ("forced", "signs", "commentary"))
+    return partial, track.language not in ("en", "eng")
+
+
+def _resolved(resolver: NameResolver, conversation: Conversation) -> dict[str, tuple[Candidate, ...]]:
+    """The resolver's answer, checked, within the cast, and with evidence that names its recording."""
+    cast = {name_key(name): name for name in conversation.cast}
+
+    def checked(candidate: Candidate) -> Candidate:
+        if not (0 <= candidate.confidence <= 1 and candidate.name.strip()):
+            raise ValueError(f"{candidate} needs a name and a confidence from 0 to 1")
+        where = conversation.recording
+        evidence = tuple(attrs.evolve(each, recording=each.recording or where) for each in candidate.evidence)
+        return Candidate(
+            cast.get(name_key(candidate.name), candidate.name), float(candidate.confidence), evidence
+        )
+
+    try:
+        answers = {id: [*map(checked, each)] for id, each in resolver.resolve(conversation).items()}
+    except SpkplugError:
+        raise
+    except Exception as error:
+        raise PluginError(
+            f"{conversation.recording}: the resolver {resolver.name} failed: {error!r}"
+        ) from error
+    return {
+        id: tuple(c for c in each if not cast or name_key(c.name) in cast) for id, each in answers.items()
+    }

@@ -1,0 +1,144 @@
+"""Run one function on many files: here, in worker processes, or on a Dask cluster."""
+
+import os
+import pickle
+import signal
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+from typing import Any, TypeVar
+
+import attrs
+
+from spkplug.errors import PluginError, SpkplugError, UnavailableError
+
+T = TypeVar("T")
+R = TypeVar("R")
+Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
+Outcomes = Iterator[tuple[int, Any]]
+
+MAX_DEFAULT_JOBS = 8  # Each worker holds its own networks; further cores serve as threads.
+CONNECT_SECONDS = 10
+IDLE_SECONDS = 10  # The workers of a run that was killed leave after this long.
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@attrs.frozen
+class Workers:
+    """`progress` wraps an iterable, given its length and a description, to show how far it is."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+    progress: Progress | None = None
+
+    def map(
+        self, work: Callable[[T, int], R], items: Sequence[T], description: str, heavy: bool = True
+    ) -> list[R | SpkplugError]:
+        """`work(item, threads)` for each item, or the error that it raised. Put the largest items first.
+
+        Unless `jobs` says otherwise, only `heavy` work is worth the second that workers take to start.
+        """
+        cores = available_cores()
+        jobs = max(1, min(len(items), self.jobs or (min(cores, MAX_DEFAULT_JOBS) if heavy else 1)))
+        # The items of the last round share the cores that would otherwise stand idle.
+        full = len(items) - len(items) % jobs
+        sharing = [jobs] * full + [len(items) - full] * (len(items) - full)
+        calls = [(item, max(1, cores // count)) for item, count in zip(items, sharing, strict=True)]
+        outcomes: Iterable[tuple[int, Any]]
+        if self.scheduler and items:
+            outcomes = _on_cluster(self.scheduler, _packed(work), items)
+        elif jobs > 1:
+            outcomes = _in_processes(jobs, _packed(work), dict(enumerate(calls)))
+        else:
+            outcomes = enumerate(_guarded(work, *call) for call in calls)
+        done = dict(self.progress(outcomes, len(items), description) if self.progress else outcomes)
+        return [done[index] for index in range(len(items))]
+
+
+def _guarded(work: Callable[[T, int], R], item: T, threads: int) -> R | SpkplugError:
+    try:
+        # Threaded BLAS would oversubscribe the cores, and round differently for each number of them.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            return work(item, threads)
+    except SpkplugError as error:
+        return error
+    except Exception as error:
+        if os.environ.get("SPKPLUG_DEBUG"):
+            raise
+        return PluginError(f"{item}: failed with {error!r}. Set SPKPLUG_DEBUG=1 for a traceback.")
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def _packed(work: object) -> bytes:
+    """cloudpickle can carry components that a script or a notebook defines."""
+    import cloudpickle
+
+    return bytes(cloudpickle.dumps(work))
+
+
+_unpacked = lru_cache(maxsize=1)(pickle.loads)  # So that a worker loads its models once.
+
+
+def _remotely(packed: bytes, item: Any, threads: int) -> Any:
+    return _guarded(_unpacked(packed), item, threads)
+
+
+def _in_processes(jobs: int, packed: bytes, calls: dict[int, tuple[Any, int]]) -> Outcomes:
+    """loky spawns workers without running the user's script again."""
+    from joblib.externals import loky
+
+    while calls:
+        pool = loky.ProcessPoolExecutor(
+            jobs, timeout=IDLE_SECONDS, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
+        )
+        try:
+            futures = {pool.submit(_remotely, packed, *call): index for index, call in calls.items()}
+            for future in loky.as_completed(futures):
+                if not isinstance(future.exception(), loky.BrokenProcessPool):
+                    del calls[futures[future]]
+                    yield futures[future], future.result()
+        except loky.BrokenProcessPool:
+            pass
+        finally:
+            pool.shutdown(kill_workers=True)
+        # A worker died. Whatever was under way runs again alone, which shows the file to blame.
+        for index in list(calls)[:jobs]:
+            call = calls.pop(index)
+            if jobs > 1:
+                yield from _in_processes(1, packed, {index: call})
+            else:
+                yield index, _died(call[0])
+
+
+def _on_cluster(address: str, packed: bytes, items: Sequence[Any]) -> Outcomes:
+    try:
+        import distributed
+    except ImportError as error:
+        raise UnavailableError("--scheduler needs Dask: pip install 'spkplug[dask]'") from error
+    dask: Any = distributed
+    try:
+        client = dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UnavailableError(f"No Dask scheduler answers at {address} ({error}).") from error
+    with client:
+        shared = client.submit(bytes, packed)  # Unlike scattered data, a task outlives a lost worker.
+        futures = {client.submit(_remotely, shared, item, 1, pure=False): n for n, item in enumerate(items)}
+        for future in dask.as_completed(futures, loop=client.loop):
+            try:
+                yield futures[future], future.result()
+            except dask.KilledWorker:
+                yield futures[future], _died(items[futures[future]])
+            except Exception as error:
+                raise UnavailableError(f"The Dask cluster at {address} failed: {error!r}") from error
+
+
+def _died(item: object) -> SpkplugError:
+    return PluginError(f"{item}: the process working on it died, perhaps for lack of memory.")

@@ -1,0 +1,58 @@
+"""`spkplug list`."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from spkplug.base.command import Command
+from spkplug.base.component import Component
+from spkplug.base.format import Format
+from spkplug.cli.terminal import print_table
+from spkplug.components import KINDS
+from spkplug.registry import Registry
+
+
+class ListCommand(Command):
+    """Show the installed components, their options, and any broken plugins."""
+
+    name = "list"
+
+    def configure(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
+
+    def run(self, arguments: Namespace, registry: Registry) -> int:
+        listed = {f"{kind}s": [_entry(cls) for cls in registry.of_kind(kind).values()] for kind in KINDS}
+        broken = [{"name": name, "error": error} for name, error in registry.broken.items()]
+        if arguments.json:
+            print(json.dumps(listed | {"broken": broken}, indent=1, ensure_ascii=False, default=str))
+            return 0
+        for title, entries in listed.items():
+            print_table(title.capitalize(), ("Name", "What it is, and its options"), map(_row, entries))
+        if broken:
+            print_table("Broken plugins", ("Name", "Error"), registry.broken.items())
+        return 0
+
+
+def _entry(cls: type[Component]) -> dict[str, Any]:
+    defaults = cls().options()
+    entry: dict[str, Any] = {
+        "name": cls.name,
+        "description": (cls.__doc__ or "").strip().partition("\n")[0],
+        "module": cls.__module__,
+        "options": [
+            {"name": field.name, "default": defaults[field.name], "help": field.metadata.get("help", "")}
+            for field in cls.option_fields()
+        ],
+    }
+    if issubclass(cls, Format):
+        entry |= {"suffixes": cls.suffixes, "read": cls.can_read(), "write": cls.can_write()}
+    return entry
+
+
+def _row(entry: dict[str, Any]) -> tuple[str, str]:
+    lines = [entry["description"]]
+    if "suffixes" in entry:
+        abilities = [ability for ability in ("read", "write") if entry[ability]]
+        lines[0] += f" ({' '.join(entry['suffixes'])}; {', '.join(abilities)})"
+    lines += [f"  {each['name']}={each['default']!r}  {each['help']}" for each in entry["options"]]
+    return entry["name"], "\n".join(lines)

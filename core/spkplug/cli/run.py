@@ -1,0 +1,92 @@
+"""`spkplug run`."""
+
+import logging
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+import attrs
+
+from spkplug.archive.outputs import rendered
+from spkplug.base.command import Command
+from spkplug.cli.arguments import add_component_arguments, components_from
+from spkplug.cli.summary import Unnamed, print_result
+from spkplug.cli.terminal import printable, progress
+from spkplug.pipeline import Batch, Settings
+from spkplug.registry import Registry
+
+log = logging.getLogger("spkplug")
+
+
+class RunCommand(Command):
+    """Say who speaks when, by name, in media and transcripts."""
+
+    name = "run"
+
+    def configure(self, parser: ArgumentParser) -> None:
+        parser.add_argument("inputs", metavar="INPUT", nargs="+", help="media, a transcript, or a folder")
+        add = parser.add_argument_group("names").add_argument
+        add("--voices", metavar="DIR", help="the voice library: <Name>/<clips> or <Name>.<media>")
+        add("--cast", metavar="NAME", action="append", help="only these may be named; may repeat")
+        add("--min-confidence", metavar="P", type=float, default=0.9, help="to give a name (default: 0.9)")
+        add("--learn", action="store_true", help="save clips of newly named voices in --voices")
+        add = parser.add_argument_group("inputs").add_argument
+        add("--transcript", metavar="PATH", help="the media's transcript or speaker labels, or their folder")
+        add("--track", metavar="N", type=int, help="the audio track, from 0 (default: the default one)")
+        add("--subtitle-track", metavar="N", type=int, help="use this subtitle track of the media, from 0")
+        add = parser.add_argument_group("outputs").add_argument
+        add("-o", "--output", metavar="PATH", help="a file such as x.srt, or a folder")
+        add("--format", metavar="F", dest="formats", action="append", help="default: json; may repeat")
+        add("--force", action="store_true", help="replace files that were edited, or are not from spkplug")
+        add("--dry-run", action="store_true", help="only show the pairs, the skipped files and destinations")
+        add = parser.add_argument_group("work").add_argument
+        add("--model", metavar="FILE", type=Path, help="a labeler or a resolver from `spkplug train`")
+        add("--jobs", metavar="N", type=int, help="recordings at a time (default: the fastest)")
+        add("--scheduler", metavar="ADDRESS", help="work on this Dask cluster")
+        add_component_arguments(parser)
+
+    def run(self, arguments: Namespace, registry: Registry) -> int:
+        settings = Settings(**{name: getattr(arguments, name) for name in attrs.fields_dict(Settings)})
+        batch = Batch(arguments.inputs, settings, components_from(arguments, registry), progress)
+        try:
+            (_print_plan if arguments.dry_run else _work)(batch)
+        finally:
+            for error in batch.failures.values():
+                log.error(error)
+        if not batch.jobs and not batch.failures:
+            log.error(
+                f"No media or transcripts in {', '.join(arguments.inputs)}. --dry-run shows what is skipped."
+            )
+        return int(bool(batch.failures or not batch.jobs))
+
+
+def _print_plan(batch: Batch) -> None:
+    for job in batch.jobs:
+        print(printable(f"{job} + {job.transcript}" if job.media and job.transcript else job))
+        for _, path in batch.outputs.destinations(job.place):
+            print(printable(f"  -> {path}"))
+    for path, reason in batch.skipped.items():
+        print(printable(f"skipped {path}: {reason}"))
+
+
+def _work(batch: Batch) -> None:
+    outputs = batch.outputs
+    unnamed, done, wordless = Unnamed(batch), 0, False
+    for job, result in batch if batch.jobs else ():
+        if not outputs.formats:
+            print_result(result)
+        elif not outputs.path:
+            sys.stdout.write(rendered(outputs.formats[0], result))
+        unnamed.add(job, result)
+        done += 1
+        wordless |= bool(result.segments) and not any(segment.text for segment in result.segments)
+    if wordless and any(not each.labels_only and each.name != "json" for each in outputs.formats):
+        log.warning("spkplug does not transcribe: without a transcript, the output holds only names.")
+    if outputs.path and done:
+        log.info(
+            f"Wrote {outputs.path}"
+            if outputs.is_file
+            else f"Wrote {done} of {done + len(batch.failures)} results to {outputs.path}"
+        )
+    if len(batch.jobs) > 1:
+        unnamed.report()

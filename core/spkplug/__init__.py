@@ -1,10 +1,11 @@
 """Who speaks when, by name. These are the public names; plugins import nothing else from the core."""
 
 from spkplug.align import Aligned, assign_speakers, is_diarized
-from spkplug.archive.cache import Analyzed, analyze
+from spkplug.archive.cache import Analyzed, analyze, get_ready
 from spkplug.archive.enrolling import Enrolled, enroll
 from spkplug.archive.folders import by_stem, files_under, is_media, matching
-from spkplug.archive.library import load_cast
+from spkplug.archive.library import Library, load_cast
+from spkplug.archive.outputs import Outputs
 from spkplug.archive.workers import Workers
 from spkplug.arrays import Array, Floats, Ints, Seconds, sigmoid, softmax, unit
 from spkplug.audio.clips import cut, save_clips, wav_bytes
@@ -75,6 +76,7 @@ __all__ = [
     "Ints",
     "Labeler",
     "Labeling",
+    "Library",
     "Media",
     "MediaInfo",
     "Model",
@@ -84,6 +86,7 @@ __all__ = [
     "Observations",
     "OneCastLabeler",
     "OutputError",
+    "Outputs",
     "PluginError",
     "Probe",
     "Registry",
@@ -117,6 +120,7 @@ __all__ = [
     "files_under",
     "fit_notices",
     "frames",
+    "get_ready",
     "hookimpl",
     "identify",
     "is_diarized",

@@ -4,7 +4,7 @@ from spkplug import NameResolver, hookimpl
 from spkplug_names.finder import Mention
 from spkplug_names.groups import Clr, FeatureGroup, Gender, InCast, Positions, Taken, Triggers
 from spkplug_names.linking import Name
-from spkplug_names.lists import same_person
+from spkplug_names.matching import same_person
 from spkplug_names.maxent import Maxent
 from spkplug_names.ngram import Ngram
 from spkplug_names.scene import Scene

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from spkplug import Candidate
 from spkplug_names.finder import Mention
-from spkplug_names.lists import agreeing, same_word
+from spkplug_names.matching import agreeing, same_word
 from spkplug_names.scene import Scene
 from spkplug_names.text import Quoter
 

@@ -137,7 +137,7 @@ class _Reader:
         if before is not None and before.title and word.use >= Use.EITHER and word.family:
             return True
         if not (word.given or word.key in self.trusted):
-            return False
+            return self.cased and self._is_word_used_as_name(at)
         if word.use >= Use.EITHER:
             return self.cased or followed or word.key in self.trusted or word.use is Use.EITHER
         if not self.cased:
@@ -151,6 +151,19 @@ class _Reader:
                 distinctly and after is not None and (word.use is Use.LOWER or not after.given)
             )
         return word.use is Use.LOWER or distinctly or (word.key in self.trusted and not followed)
+
+    def _is_word_used_as_name(self, at: int) -> bool:
+        """An unlisted name that is also a word or a place: "with Sunny Hostin", "Thanks, River."."""
+        word, before, after = self.words[at], self._word(at - 1), self._word(at + 1)
+        if word.use is Use.COMMON or word.possessive or (before and before.capital and not before.title):
+            return False
+        if after is None or after.mark:
+            greeted = before is not None and before.key == ","
+            return greeted or (word.use is Use.PROPER and self._begins_sentence(at))
+        if word.use is Use.LOWER and self._begins_sentence(at):
+            return False
+        third = self._word(at + 2) is not None and self._continues(at + 2)
+        return self._continues(at + 1) and after.use is Use.UNSEEN and not (after.given or third)
 
     def _continues(self, at: int) -> bool:
         word = self.words[at]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import ClassVar
 
 from spkplug_names.finder import Mention
-from spkplug_names.lists import agreeing
+from spkplug_names.matching import agreeing
 from spkplug_names.scene import Scene
 
 SIDES = {-1: "previous", 0: "current", 1: "next"}

@@ -8,7 +8,8 @@ from random import Random
 
 import attrs
 
-from spkplug_names.lists import name_lists, name_parts
+from spkplug_names.lists import name_lists
+from spkplug_names.matching import name_parts
 from spkplug_names.scene import Scene
 
 # A voice may not fit its name: a child, a trans speaker, a name borne otherwise abroad, a poor line.

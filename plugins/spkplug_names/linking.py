@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import attrs
 
 from spkplug_names.finder import Mention
-from spkplug_names.lists import consonants, name_lists, parts_agree, same_word
+from spkplug_names.lists import name_lists
+from spkplug_names.matching import consonants, parts_agree, same_word
 
 # Bounds the work for each name, however many Johns a long recording has.
 MAX_LINKS = 4
@@ -94,5 +95,5 @@ def _is_pet_form(word: str, name: str) -> bool:
     """Rach for Rachel, or Debs for Debbie."""
     if len(word) > 2 and name.startswith(word):
         return word != name
-    unlisted = not name_lists().is_given(word) and name_lists().is_given(name)
+    unlisted = word not in name_lists().given and name in name_lists().given
     return unlisted and word.endswith("s") and consonants(word[:-1]) == consonants(name) and word[:-1] != name

@@ -12,7 +12,8 @@ from spkplug import Conversation, Floats, Ints
 from spkplug_names.cues import Wording
 from spkplug_names.finder import Mention, find_mentions
 from spkplug_names.linking import Name, link_names
-from spkplug_names.lists import consonants, name_lists, name_parts, parts_agree
+from spkplug_names.lists import name_lists
+from spkplug_names.matching import consonants, name_parts, parts_agree
 from spkplug_names.text import Turn, turns_of
 from spkplug_names.vocabulary import Vocabulary, Word, is_known_language
 

@@ -7,7 +7,8 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from spkplug import NamedConversation
-from spkplug_names.lists import TITLES, name_lists, name_parts
+from spkplug_names.lists import TITLES, name_lists
+from spkplug_names.matching import name_parts
 from spkplug_names.text import MARKS, SENTENCE_ENDS, fold, turns_of
 
 MIN_RECORDINGS = 3
@@ -63,7 +64,7 @@ class Vocabulary(dict[str, Word]):
             return Word(token, symbol or token, Use.COMMON, False, False, False, False, False, True)
         stem = without_possessive(token)
         key, lists = fold(stem), name_lists()
-        forms = {key, stem.lower(), stem.lower().partition("-")[0]}
+        forms = {key, fold(stem.partition("-")[0])}
         use = self._uses.get(key, Use.UNSEEN)
         if use is Use.UNSEEN and "-" in stem:
             use = max(self._uses.get(fold(part), Use.UNSEEN) for part in stem.split("-"))
@@ -73,7 +74,7 @@ class Vocabulary(dict[str, Word]):
             symbol + "s" * (stem != token),
             use,
             token[0].isupper() or ("-" in token and token[:2] in ("al", "el") and not token.islower()),
-            any(map(lists.is_given, forms)),
+            not lists.given.isdisjoint(forms),
             not lists.family.isdisjoint(forms),
             key in TITLES,
             stem != token,
@@ -132,7 +133,7 @@ def learn_words(examples: Sequence[NamedConversation]) -> dict[str, Any]:
         key for key, count in recordings.items() if count >= min(MIN_RECORDINGS, len(examples))
     ):
         share = lower[key] / max(1, lower[key] + capital[key])
-        is_name = key in people or name_lists().is_given(key)
+        is_name = key in people or key in name_lists().given
         if share >= 0.85:
             if not is_name or capital[key] or lower[key] > len(examples) // 100:
                 words[(Use.COMMON if key in common else Use.LOWER).name].append(key)

@@ -1,0 +1,12 @@
+"""The `gmm` extractor: the first paper's four-stage baseline, with the second paper's acoustic models."""
+
+from spkplug import Extractor, hookimpl
+from spkplug_gmm.extractor import GmmExtractor
+from spkplug_gmm.models import Models
+
+__all__ = ["GmmExtractor", "Models"]
+
+
+@hookimpl
+def spkplug_extractors() -> list[type[Extractor]]:
+    return [GmmExtractor]

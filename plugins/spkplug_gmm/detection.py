@@ -1,0 +1,48 @@
+"""Stage 1: speech detection by a 2-state HMM."""
+
+import attrs
+import numpy as np
+
+from spkplug import Array, Floats, Ints
+from spkplug_gmm.features import ENERGY, SILENT_ENERGY, STEPS, blocks, detection_features
+from spkplug_gmm.hmm import viterbi
+from spkplug_gmm.mixture import Mixture
+
+# One odd frame must not outweigh its neighbours.
+LARGEST_RATIO = 6.0
+RATIO_STEP = np.float32(1 / 16)
+SWITCH_PENALTY = 14.0
+# Leans to speech: a labeler can reject a segment, but cannot find one that was never offered.
+SPEECH_BIAS = -0.3
+
+
+@attrs.frozen(eq=False)
+class Detector:
+    """The two states, of 64 Gaussians each."""
+
+    non_speech: Mixture
+    speech: Mixture
+
+    def ratios(self, table: Array) -> Array:
+        """[frames]: the log-likelihood ratio of speech, as int8 in steps of `RATIO_STEP`."""
+        ratios = np.zeros(len(table), np.int8)
+        for start, stop in blocks(len(table)):
+            features = detection_features(table, start, stop)
+            ratio = self.speech.log_likelihood(features) - self.non_speech.log_likelihood(features)
+            # The features know no level, so they could find a voice in the noise of rounding.
+            ratio[table[start:stop, ENERGY] * STEPS[ENERGY] < SILENT_ENERGY] = -LARGEST_RATIO
+            ratios[start:stop] = np.rint(ratio.clip(-LARGEST_RATIO, LARGEST_RATIO) / RATIO_STEP)
+        return ratios
+
+
+def speech_frames(ratios: Array) -> Array:
+    """[frames]: whether the best path is in the speech state."""
+    scores = np.zeros((len(ratios), 2), np.float32)
+    scores[:, 1] = ratios * RATIO_STEP + SPEECH_BIAS
+    return np.asarray(viterbi(scores, SWITCH_PENALTY) == 1)
+
+
+def span_means(values: Array, bounds: Ints) -> Floats:
+    """The mean of `values` [frames] in each of `bounds` [spans, 2]; 0 in an empty one."""
+    totals = np.r_[0, np.cumsum(values, dtype=float)][bounds]
+    return np.asarray(np.diff(totals)[:, 0] / np.maximum(np.diff(bounds)[:, 0], 1))

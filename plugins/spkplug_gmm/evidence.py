@@ -1,0 +1,156 @@
+"""What a labeler sees: the paper's probabilities, and further views of each candidate."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from spkplug import Cast, Floats, Ints, Observations, Voiceprint, sigmoid, unit
+from spkplug_gmm.calibration import log_odds, name_prior, who_probabilities, with_non_speech
+from spkplug_gmm.clustering import cluster_voices, people
+from spkplug_gmm.detection import RATIO_STEP, span_means
+from spkplug_gmm.features import ENERGY, STEPS, VOICING
+from spkplug_gmm.models import Models
+from spkplug_gmm.scoring import Recording, score, voices_of
+from spkplug_gmm.vectors import Voices
+
+# Of a larger cast, only those who fit the recording best stay candidates.
+MOST_NAMES = 32
+FLOOR = 1e-3
+LARGEST_RATIO = 12.0
+# One cluster may lend another a name, but only by this factor: both could be the same stranger.
+MOST_SUPPORT = 3.0
+LINK_SHARE = 0.95
+
+
+def observe(models: Models, recording: Recording, cast: Cast) -> Observations:
+    space, calibration = models.space, models.calibration
+    clusters = cluster_voices(space, recording.segments, recording.clusters, recording.shares)
+    names = _shortlist(models, clusters, cast)
+    scores = score(models, recording, [cast[name] for name in names])
+    speech = calibration.speech(speech_scores(recording))
+    by_paper = who_probabilities(log_odds(calibration.speaker(scores.paper)), len(cast))
+    by_segment = scores.segments @ calibration.segment
+    by_cluster = scores.clusters @ calibration.cluster
+    together = together_terms(models, clusters) @ calibration.together
+    by_rivalry = by_cluster + _claims(by_cluster + name_prior(len(cast)), together)
+    views = [
+        by_paper,
+        who_probabilities(by_segment, len(cast)),
+        recording.expected(who_probabilities(by_cluster, len(cast))),
+        recording.expected(who_probabilities(by_rivalry, len(cast))),
+    ]
+    ratios = [by_segment, recording.expected(by_cluster), recording.expected(by_rivalry)]
+    person = people(space, clusters)
+    talk = recording.expected(np.bincount(person, clusters.seconds)[person, None])[:, 0]
+    probabilities = with_non_speech(by_paper, speech)
+    points = space.points(recording.vectors, recording.seconds)[0]
+    groups = person[recording.clusters[:, 0]]
+    return Observations(
+        names=names,
+        spans=recording.spans,
+        probabilities=probabilities,
+        decision=np.where(speech > 0.5, by_paper.argmax(axis=1), len(names) + 1),
+        evidence=_features(recording, speech, views, ratios, talk),
+        vectors=_directions(points / np.sqrt(space.person + space.recording + space.noise)),
+        groups=groups,
+        **_links(recording, groups),
+    )
+
+
+def speech_scores(recording: Recording) -> Floats:
+    return span_means(recording.ratios, recording.bounds) * RATIO_STEP
+
+
+def together_terms(models: Models, clusters: Voices) -> Floats:
+    """[clusters, clusters, 2]: the terms of the log-likelihood ratio that two clusters are one person."""
+    ratios = models.space.ratios(clusters, clusters, same_recording=True)
+    return np.stack([ratios, np.ones_like(ratios)], axis=2)
+
+
+def _shortlist(models: Models, clusters: Voices, cast: Cast) -> tuple[str, ...]:
+    if len(cast) <= MOST_NAMES:
+        return tuple(cast)
+    voiceprints: Sequence[Voiceprint] = list(cast.values())
+    ratios = models.space.ratios(voices_of(voiceprints, len(models.space.centre)), clusters)
+    kept = np.argsort(np.argsort(-ratios.max(axis=1, initial=-np.inf), kind="stable")) < MOST_NAMES
+    if ratios.size:
+        kept[ratios.argmax(axis=0)[ratios.max(axis=0) > np.log(len(cast))]] = True
+    return tuple(name for name, keep in zip(cast, kept, strict=True) if keep)
+
+
+def _claims(log_odds: Floats, together: Floats) -> Floats:
+    """[clusters, names]: what the other clusters' claims on a name add to the log odds of this one's.
+
+    A name belongs to one person, so a rival's claim counts against a cluster unless the two sound alike.
+    This is belief propagation on the matching of clusters to names.
+    """
+    odds = np.exp(log_odds.clip(-30, 30))
+    alike = np.exp(together.clip(-30, np.log(MOST_SUPPORT)))
+    rivals = 1 - np.eye(len(odds))
+    factors = np.ones_like(odds)
+    for _ in range(10):
+        weighed = odds * factors
+        claims = odds / (1 + np.maximum(weighed.sum(axis=1, keepdims=True) - weighed, 0))
+        factors = np.sqrt(factors * (1 + (alike * rivals) @ claims) / (1 + rivals @ claims))
+    return np.asarray(np.log(factors))
+
+
+def _features(
+    recording: Recording, speech: Floats, views: list[Floats], ratios: list[Floats], talk: Floats
+) -> Floats:
+    """[segments, candidates, features]. Those of a name, a stranger or non-speech are zero for the rest."""
+    count, names = ratios[0].shape
+    length = np.log((np.diff(recording.spans)[:, 0] + 0.1).clip(0.1, 8))
+    sure = recording.shares[:, 0]
+    shared = []
+    for view in views:
+        probabilities = with_non_speech(view, speech)
+        logs = np.log(probabilities + FLOOR) / 4
+        shared += [probabilities, logs, logs * length[:, None]]
+    shared.append(with_non_speech(views[-1], speech) * sure[:, None])
+    of_names = [each.clip(-LARGEST_RATIO, LARGEST_RATIO) / 4 for each in ratios]
+    of_names += [sigmoid(each) for each in ratios]
+    ones = np.ones(count)
+    of_stranger = [ones, length, sure, np.log1p(talk) / 4, ones / (1 + names)]
+    of_stranger += [each.max(axis=1, initial=-LARGEST_RATIO).clip(max=LARGEST_RATIO) / 4 for each in ratios]
+    of_non_speech = [ones, length, sure, *_sound(recording, speech), *(view[:, -1] for view in views[1:])]
+    parts = [
+        (slice(None), shared),
+        (slice(names), of_names),
+        (names, of_stranger),
+        (names + 1, of_non_speech),
+    ]
+    columns = [(candidates, values) for candidates, part in parts for values in part]
+    features = np.zeros((count, names + 2, len(columns)), np.float32)
+    for column, (candidates, values) in enumerate(columns):
+        features[:, candidates, column] = values
+    return features
+
+
+def _sound(recording: Recording, speech: Floats) -> list[Floats]:
+    """How much each segment, and its cluster, sounds like the speech of this recording."""
+    table, bounds = recording.table, recording.bounds
+    level = span_means(table[:, ENERGY], bounds) * STEPS[ENERGY]
+    weights = speech * recording.seconds + 1e-6
+    level = (level - level @ weights / max(weights.sum(), 1e-6)).clip(-8, 4) / 2
+    voicing = span_means(table[:, VOICING], bounds) * STEPS[VOICING] * 4 - 1.5
+    own = np.column_stack([speech_scores(recording).clip(-3, 3), level, np.abs(level), voicing])
+    return [*own.T, *recording.expected(recording.cluster_means(own)).T]
+
+
+def _directions(points: Floats) -> Floats:
+    """Unit vectors, less half of what the whole recording shares, which is mostly its channel."""
+    centred = points - 0.5 * points.sum(axis=0) / (len(points) + 10)
+    centred[~centred.any(axis=1), 0] = 1
+    return unit(centred).astype(np.float32)
+
+
+def _links(recording: Recording, groups: Ints) -> dict[str, Ints]:
+    """Neighbours that surely fall in their clusters: one voice if that is one cluster, two if two people."""
+    pairs = np.arange(len(groups) - 1)[:, None] + np.arange(2)
+    pairs = pairs[(recording.shares[pairs, 0] > LINK_SHARE).all(axis=1)]
+    first, second = pairs.T
+    return {
+        "same": pairs[recording.clusters[first, 0] == recording.clusters[second, 0]],
+        "different": pairs[groups[first] != groups[second]],
+    }

@@ -42,6 +42,9 @@ class Errors:
             key: 100 * (part / self.speech if self.speech else float(part > 0)) for key, part in parts.items()
         }
 
+    def to_json(self) -> dict[str, float]:
+        return {key: round(value, 3) for key, value in (self.rates() | {"speech": self.speech}).items()}
+
 
 def identification_errors(
     reference: Result,

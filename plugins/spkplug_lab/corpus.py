@@ -1,0 +1,180 @@
+"""A folder of media with same-stem labels, analysed once."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import attrs
+import numpy as np
+
+from spkplug import (
+    Analysis,
+    Cast,
+    Components,
+    Example,
+    Extractor,
+    Floats,
+    InputError,
+    Registry,
+    Result,
+    SpkplugError,
+    UnavailableError,
+    Voiceprint,
+    Workers,
+    analyze,
+    example_from,
+    files_under,
+    get_ready,
+    is_media,
+    load_cast,
+    name_key,
+)
+from spkplug_lab.labels import labels_in, note_left_out, paired, recording_name, scored_spans
+from spkplug_lab.loose_labels import training_example
+from spkplug_lab.metrics import speaker_spans
+
+log = logging.getLogger("spkplug")
+T = TypeVar("T")
+
+
+@attrs.frozen(eq=False)
+class Source:
+    """A labelled recording, not yet analysed. Only the spans `uem` count, if given."""
+
+    name: str
+    media: Path
+    reference: Result
+    uem: Floats | None = None
+
+
+@attrs.frozen(eq=False)
+class Episode:
+    """`example` is for learning, and `exact` takes the reference at its word. They share observations."""
+
+    source: Source
+    analysis: Analysis
+    cast: Cast
+    example: Example
+    exact: Example
+
+    def __str__(self) -> str:
+        return self.source.name
+
+
+def separate_voices(voices: Path | str | None, corpora: Sequence[Path]) -> Path | None:
+    """None if the voices are the corpus itself, whose episodes then enrol each other."""
+    if voices is None or Path(voices).resolve() in {corpus.resolve() for corpus in corpora}:
+        return None
+    return Path(voices)
+
+
+def media_in(folder: Path, voices: Path | None = None) -> dict[str, Path]:
+    """By recording name."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: not a folder. A corpus is a folder of labelled recordings.")
+    return {
+        recording_name(path, folder): path
+        for path in files_under(folder, [voices] if voices else [])
+        if is_media(path)
+    }
+
+
+def sources_in(folder: Path, voices: Path | None, uem: Path | str | None, registry: Registry) -> list[Source]:
+    media, references = media_in(folder, voices), labels_in(folder, registry)
+    partners = paired(list(media), list(references))
+    if not partners:
+        raise InputError(
+            f"{folder}: holds no media with speaker labels beside it, such as ep01.mkv and ep01.rttm."
+        )
+    note_left_out([name for name in media if name not in partners], "with no speaker labels")
+    spans = scored_spans(uem, list(partners))
+    return [Source(name, media[name], references[partners[name]], spans[name]) for name in spans]
+
+
+def ready_extractor(components: Components) -> Extractor:
+    """The one chosen; if none was and the default lacks its models, the embedded one."""
+    try:
+        (extractor := components.create_extractor()).prepare()
+    except UnavailableError as reason:
+        (extractor := components.fallback(reason).create_extractor()).prepare()
+    return extractor
+
+
+def results_of(outcomes: Sequence[T | SpkplugError]) -> list[T]:
+    """What `Workers.map` gave, if nothing failed."""
+    results = []
+    for outcome in outcomes:
+        if isinstance(outcome, SpkplugError):
+            raise outcome
+        results.append(outcome)
+    return results
+
+
+def analyses_of(paths: Sequence[Path], extractor: Extractor, workers: Workers) -> list[Analysis]:
+    heavy = get_ready(paths, extractor)
+    done = results_of(
+        workers.map(lambda path, threads: analyze(path, extractor, None, threads), paths, "Analysing", heavy)
+    )
+    for each in done:
+        for notice in each.notices:
+            log.warning(f"{each.media.path}: {notice}")
+    return [each.analysis for each in done]
+
+
+def load_episodes(
+    sources: Sequence[Source],
+    voices: Path | None,
+    extractor: Extractor,
+    registry: Registry,
+    workers: Workers,
+    perfect_segmentation: bool = False,
+    enrolling: int | None = None,
+) -> list[Episode]:
+    """Without `voices`, each episode's cast comes from the others among the first `enrolling`."""
+    enrolled = load_cast(voices, extractor, registry) if voices else None
+    analyses = analyses_of([source.media for source in sources], extractor, workers)
+    if enrolled is None:
+        casts = _casts_from_each_other(sources, analyses, extractor, enrolling or len(sources))
+    else:
+        casts = [enrolled] * len(sources)
+    people = {key for source in sources for key in speaker_spans(source.reference)}
+    if not any(name_key(name) in people for cast in casts for name in cast):
+        cause = f"is enrolled in {voices}" if voices else "speaks in two recordings, and there is no --voices"
+        raise InputError(f"Nobody named in the labels {cause}. Label speakers by the names of their voices.")
+    episodes = []
+    for source, analysis, cast in zip(sources, analyses, casts, strict=True):
+        spans = _true_segments(source.reference, analysis) if perfect_segmentation else None
+        observations = extractor.observe(analysis, cast, spans)
+        exact = example_from(observations, source.reference)
+        example = training_example(observations, source.reference, source.uem)
+        episodes.append(Episode(source, analysis, cast, example, exact))
+    return episodes
+
+
+def _true_segments(reference: Result, analysis: Analysis) -> Floats:
+    spans = np.array(sorted(turn[:2] for turn in reference.turns())).reshape(-1, 2).clip(0, analysis.duration)
+    return spans[spans[:, 1] > spans[:, 0]]
+
+
+def _casts_from_each_other(
+    sources: Sequence[Source], analyses: Sequence[Analysis], extractor: Extractor, enrolling: int
+) -> list[Cast]:
+    """An episode never enrols its own speakers: that would be far easier than any real use."""
+    heard: dict[str, list[tuple[int, Voiceprint]]] = defaultdict(list)
+    spelling: dict[str, str] = {}
+    for number, (source, analysis) in enumerate(zip(sources[:enrolling], analyses, strict=False)):
+        named = {name_key(each.name): each.name for each in source.reference.speakers if each.name}
+        spelling = named | spelling
+        for key, spans in speaker_spans(source.reference).items():
+            if key in named and (voice := extractor.voiceprint(analysis, spans)):
+                heard[key].append((number, voice))
+    regulars = {spelling[key]: found for key, found in sorted(heard.items()) if len(found) > 1}
+    return [
+        {
+            name: extractor.pool([voice for at, voice in found if at != number])
+            for name, found in regulars.items()
+        }
+        for number in range(len(sources))
+    ]

@@ -1,0 +1,138 @@
+import attrs
+import numpy as np
+import pytest
+
+from lab_corpus import lab_registry
+from spkplug import Labeler, Labeling, Model, Result, Segment, Speaker
+from spkplug.testing import make_example
+from spkplug_lab import evaluate, train
+from spkplug_lab.loose_labels import training_example
+from spkplug_lab.training import fine_tune
+
+
+def test_a_trained_model_names_what_the_extractor_cannot(command, corpus, tmp_path):
+    episodes, voices = corpus
+    model, out = tmp_path / "show.model", tmp_path / "ep0.rttm"
+    learn = ("--extractor", "tones", "--labeler", "searn-left-to-right", "--template", "last-labels")
+    command("train", episodes, "--voices", voices, *learn, "-o", model)
+    loaded = Model.load(model, lab_registry())
+    usual = type(loaded.component).default_templates
+    assert (loaded.extractor.name, [t.name for t in loaded.component.templates]) == (
+        "tones",
+        [*usual, "last-labels"],
+    )
+    command("run", episodes / "ep0.wav", "--voices", voices, "--model", model, "-o", out)
+    assert evaluate(episodes / "ep0.rttm", out, voices=voices).total.rates()["miss"] < 1
+
+
+def test_one_seed_gives_one_file_and_only_its_own_is_replaced(command, corpus, tmp_path):
+    arguments = ("train", corpus[0], "--voices", corpus[1], "--extractor", "tones", "--labeler", "svm", "-o")
+    command(*arguments, model := tmp_path / "model")
+    first = model.read_bytes()
+    command(*arguments, model)
+    assert model.read_bytes() == first
+    (thesis := tmp_path / "thesis").write_text("mine")
+    assert "not from spkplug" in command(*arguments, thesis, status=1)[1]
+    assert thesis.read_text() == "mine"
+    command(*arguments, thesis, "--force")
+    assert thesis.read_bytes() == first
+
+
+class Shifter(Labeler):
+    """Learns by how many places the labels are shifted from the extractor's decision."""
+
+    name = "shifter"
+
+    def fit(self, examples, seed=0):
+        def cost(shift):
+            shifted = attrs.evolve(self, weights={"shift": shift})
+            return sum(
+                e.costs[np.arange(len(e.costs)), shifted.label(e.observations).labels].sum() for e in examples
+            )
+
+        return attrs.evolve(self, weights={"shift": min(range(5), key=cost)})
+
+    def label(self, observations):
+        return Labeling((observations.decision + self.weights["shift"]) % 5, np.ones(len(observations)))
+
+
+class Overfitter(Shifter):
+    def fit(self, examples, seed=0):
+        seen = {str(e.observations.spans[0]): np.where(e.known, e.truth, 0) for e in examples}
+        return attrs.evolve(self, weights=seen)
+
+    def label(self, observations):
+        unseen = np.zeros(len(observations), int)
+        return Labeling(self.weights.get(str(observations.spans[0]), unseen), np.ones(len(observations)))
+
+
+@pytest.mark.parametrize("episodes", [1, 2, 4])
+def test_fine_tuning_is_kept_only_if_it_wins_on_held_out_data(episodes, caplog):
+    examples = [make_example(300, seed=seed) for seed in range(episodes)]
+    assert fine_tune(Shifter(), Shifter(weights={"shift": 2}), examples).weights == {"shift": 0}
+    shipped = Shifter(weights={"shift": 0})
+    assert fine_tune(Overfitter(), shipped, examples) is shipped
+    assert "its weights are kept" in caplog.text
+
+
+@pytest.mark.parametrize("segments", [1, 20])
+def test_a_few_segments_are_too_little_evidence(segments):
+    assert fine_tune(Shifter(), Shifter(weights={"shift": 2}), [make_example(segments)]).weights == {
+        "shift": 2
+    }
+
+
+def test_train_starts_from_the_shipped_model_unless_told_not_to(corpus, tmp_path):
+    class Shipped(Shifter):
+        @classmethod
+        def shipped_model(cls, extractor):
+            return tmp_path / "shipped"
+
+    Model(Shipped(weights={"shift": 2})).save(tmp_path / "shipped")
+    options = {
+        "voices": corpus[1],
+        "extractor": "tones",
+        "labeler": "shifter",
+        "registry": lab_registry(Shipped),
+    }
+    assert train(corpus[0], **options).component.weights == {"shift": 2}
+    assert train(corpus[0], from_scratch=True, **options).component.weights == {"shift": 0}
+
+
+EPISODE = make_example(400, noise=0.3)
+SPANS, TRUTH, SILENT = EPISODE.observations.spans, EPISODE.truth, EPISODE.observations.non_speech
+
+
+def learned_from(kept, labels=TRUTH, uem=None):
+    names = (*EPISODE.observations.names, "guest")
+    turns = (Segment(*SPANS[n], names[labels[n]]) for n in np.flatnonzero(kept & (labels != SILENT)))
+    return training_example(EPISODE.observations, Result("", tuple(turns), tuple(map(Speaker, names))), uem)
+
+
+def test_a_complete_reference_teaches_speech_and_silence():
+    example = learned_from(np.ones(400, bool))
+    assert example.known.mean() > 0.98
+    assert example.truth.tolist() == TRUTH.tolist()
+
+
+@pytest.mark.parametrize(
+    "kept",
+    [np.arange(400) < 100, np.arange(400) % 100 < 50, np.arange(400) % 3 > 0, TRUTH != 1],
+    ids=["the start", "some scenes", "some turns", "some people"],
+)
+def test_a_partial_reference_never_teaches_that_speech_is_silence(kept):
+    example = learned_from(kept)
+    assert example.truth.tolist() == TRUTH.tolist()
+    assert example.known[kept & (TRUTH != SILENT)].all()
+
+
+def test_a_coarse_reference_never_teaches_that_noise_is_speech():
+    turns = tuple(Segment(SPANS[n, 0], SPANS[n + 19, 1], "Ada") for n in range(0, 400, 20))
+    example = training_example(EPISODE.observations, Result("", turns, (Speaker("Ada"),)))
+    assert not example.known[TRUTH == SILENT].any()
+    assert example.known[TRUTH != SILENT].mean() > 0.95
+
+
+def test_nothing_is_learned_outside_the_uem():
+    example = learned_from(np.ones(400, bool), uem=np.array([[0, SPANS[99, 1]]]))
+    assert example.known.tolist() == [True] * 100 + [False] * 300

@@ -40,6 +40,8 @@ def is_diarized(transcript: Result) -> bool:
 
 def assign_speakers(transcript: Result, heard: Result) -> Aligned:
     """`heard` holds the audio's turns. A cue is split only at its words' times or its dialogue dashes."""
+    if not transcript.segments:
+        return Aligned(heard, ("The transcript holds no words.",) * bool(heard.segments))
     fit = fit_of(transcript, heard)
     segments: list[Segment] = []
     labelled: list[tuple[int, str | None]] = []

@@ -29,7 +29,7 @@ class Document:
 
     @classmethod
     def open(cls, path: Path, recording: str | None = None) -> Self:
-        from charset_normalizer import from_bytes
+        from chardet import EncodingEra, detect
 
         try:
             if path.stat().st_size > MAX_BYTES:
@@ -37,12 +37,13 @@ class Document:
                 raise InputError(f"{path}: larger than {limit}, the limit for a transcript. Split it.")
             if not path.is_file():
                 raise InputError(f"{path}: not a file. Give the transcript itself.")
-            decoded = from_bytes(path.read_bytes()).best()
+            data = path.read_bytes()
         except OSError as error:
             raise InputError(f"{path}: cannot be read ({error.strerror or error}).") from error
-        if decoded is None:
+        encoding = detect(data, encoding_era=EncodingEra.MODERN_WEB, max_bytes=MAX_BYTES)["encoding"]
+        if encoding is None:
             raise InputError(f"{path}: not a text file. Export the transcript as text, in UTF-8.")
-        return cls(path, str(decoded), recording or path.stem)
+        return cls(path, data.decode(encoding, "replace"), recording or path.stem)
 
     @cached_property
     def json(self) -> Any:

@@ -58,7 +58,7 @@ def read_all(path: Path | str, registry: Registry | None = None) -> list[Result]
     """Every recording in a file, each under the name that the file gives it, or else under its stem."""
     document = Document.open(Path(path))
     reader = _reader(document, registry)
-    return _call(reader, getattr(reader, "read_all", lambda whole: [reader.read(whole)]), document)
+    return _call(reader, reader.read_all, document)
 
 
 def read_text(text: str, suffix: str, recording: str, registry: Registry | None = None) -> Result:
@@ -120,7 +120,7 @@ def _reader(document: Document, registry: Registry | None) -> Format:
         reader = cls()
         if _call(reader, reader.recognizes, document):
             return reader
-    known = sorted({cls.suffixes[-1] for cls in _readers(registry)})
+    known = sorted({"." + suffix.split(".")[-1] for cls in _readers(registry) for suffix in cls.suffixes})
     if not document.text.strip():
         raise document.error("the file is empty. Export the transcript again.")
     if document.path.suffix.lower() in known:

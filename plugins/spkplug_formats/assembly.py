@@ -1,14 +1,14 @@
 """Make a sound `Result` from whatever segments a file holds."""
 
+import math
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import attrs
 
-from spkplug import OutputError, Result, Seconds, Segment, Word
+from spkplug import OutputError, Result, Seconds, Segment, Word, name_key
 from spkplug_formats.speakers import speaker_for
 
 # Gives a length to words that have only a start.
@@ -28,8 +28,7 @@ def assemble(
     extra: Mapping[str, Any] | None = None,
 ) -> Result:
     """Segments in order of time, all timed unless none is, and a speaker for each label."""
-    spellings: dict[str, str] = {}
-    ordered = _timed([_one_spelling(_from_its_words(segment), spellings) for segment in segments])
+    ordered = _timed(_one_spelling([_from_its_words(segment) for segment in segments]))
     ordered.sort(key=lambda segment: segment.start or 0)
     ids = dict.fromkeys(part.speaker for segment in ordered for part in (segment, *segment.words))
     speakers = tuple(speaker_for(label) for label in ids if label is not None)
@@ -83,30 +82,45 @@ def _from_its_words(segment: Segment) -> Segment:
     )
 
 
-def _one_spelling(segment: Segment, spellings: dict[str, str]) -> Segment:
-    """A label typed with composed and with decomposed accents is one speaker."""
-    if segment.speaker is None or segment.speaker.isascii():
-        return segment
-    usual = spellings.setdefault(unicodedata.normalize("NFC", segment.speaker), segment.speaker)
-    return attrs.evolve(segment, speaker=usual)
+def _one_spelling(segments: list[Segment]) -> list[Segment]:
+    """`Ada`, `ADA` and `Ada.` are one speaker, spelt as is most usual. Ids such as `a` and `A` may be two."""
+    counts = Counter(s.speaker for s in segments if s.speaker and len(s.speaker) > 2 and not s.words)
+    by_key: dict[str, str] = {}
+    usual = {
+        label: by_key.setdefault(name_key(label).rstrip("."), label) for label, _ in counts.most_common()
+    }
+    if len(by_key) == len(usual):
+        return segments
+    return [attrs.evolve(s, speaker=usual.get(s.speaker or "", s.speaker)) for s in segments]
 
 
 def _timed(segments: Sequence[Segment]) -> list[Segment]:
-    """A missing start is the end before it. A missing end is the next start, if the words could last."""
+    """Missing times are filled in from the neighbours' and from how long the words would take."""
     if all(segment.start is None for segment in segments):
         return [attrs.evolve(s, end=None) if s.end is not None else s for s in segments]
-    next_starts: list[Seconds] = [float("inf")]
-    for segment in reversed(segments[1:]):
-        next_starts.append(next_starts[-1] if segment.start is None else segment.start)
+    next_starts, following = [], math.inf
+    for segment in reversed(segments):
+        next_starts.append(following)
+        following = following if segment.start is None else segment.start
     timed, now = [], 0.0
-    for segment, following in zip(segments, [*next_starts[:0:-1], float("inf")], strict=True):
-        start, end = now if segment.start is None else segment.start, segment.end
-        if end is None:
-            length = max(len(segment.text.split()), len(segment.text) / 6, 1) / WORDS_PER_SECOND
-            ends_turn = segment.start is not None and 0 < following - start < 3 * length + 10
-            end = following if ends_turn else round(start + length, 3)
-            end = min(end, following) if following > start or segment.start is None else end
-        now = max(start, end)
-        same = start == segment.start and now == segment.end
-        timed.append(segment if same else attrs.evolve(segment, start=start, end=now))
+    for segment, following in zip(segments, reversed(next_starts), strict=True):
+        start, end = segment.start, segment.end
+        if start is None or end is None or end < start:
+            start, end = _guessed_span(segment, now, following)
+            segment = attrs.evolve(segment, start=start, end=end)
+        timed.append(segment)
+        now = end
     return timed
+
+
+def _guessed_span(segment: Segment, after: Seconds, following: Seconds) -> tuple[Seconds, Seconds]:
+    start, end = segment.start, segment.end
+    length = max(len(segment.text.split()), len(segment.text) / 6, 1) / WORDS_PER_SECOND
+    if end is not None:
+        start = min(max(after, round(end - length, 3)), end) if start is None else start
+        return start, max(start, end)
+    if start is None:
+        start = min(after, following)
+        return start, min(round(start + length, 3), following)
+    # A turn lasts until the next, unless its words would have run out long before.
+    return start, following if 0 < following - start < 3 * length + 10 else round(start + length, 3)

@@ -1,7 +1,7 @@
 """From subtitle cues to segments. Each segment keeps its cue, so that a writer can give it back."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, Self
 
 import attrs
@@ -129,7 +129,8 @@ def _parts(cue: Cue, shown: _Shown, prefixes: Sequence[Prefix]) -> list[Segment]
         speaker, said = parts[0][2:] if parts else (next(filter(None, speakers.values()), None), "")
         words = _words(cue, shown, prefixes[0].end if prefixes else 0)
         return [Segment(cue.start, cue.end, speaker, said, None, words, cue.as_extra())]
-    edges = [round(cue.start + (cue.end - cue.start) * part[0] / len(text), 3) for part in parts[1:]]
+    *lengths, total = accumulate(len(said) + 1 for *_, said in parts)
+    edges = [round(cue.start + (cue.end - cue.start) * length / total, 3) for length in lengths]
     extra = cue.as_extra()
     return [
         Segment(start, end, speaker, said, extra=extra)

@@ -11,9 +11,9 @@ from spkplug_formats.values import CLOCK, printable
 JOINER = "\u2060"
 _OVERRIDE = r"\{\\[^{}]*\}"
 _TAGS = {
-    "srt": re.compile(rf"(</?(?:[ibus]|br ?/?|(?:font|span|v)(?:[ .][^<>]*)?)>|{_OVERRIDE})", re.IGNORECASE),
+    "srt": re.compile(rf"(</?(?:[ibus]|br ?/?|(?:font|span|v)(?:[.\s][^<>]*)?)>|{_OVERRIDE})", re.IGNORECASE),
     "vtt": re.compile(
-        rf"(</?(?:[ibuc]|ruby|rt|br ?/?)(?:\.[^<>\s]*)?>|</?(?:v|lang|font)(?:[ .\t][^<>]*)?>|<{CLOCK}>)",
+        rf"(</?(?:[ibuc]|ruby|rt|br ?/?)(?:\.[^<>\s]*)?>|</?(?:v|lang|font)(?:[.\s][^<>]*)?>|<{CLOCK}>)",
         re.IGNORECASE,
     ),
     "ass": re.compile(r"((?<!\\)\{[^{}]*\})"),
@@ -100,7 +100,7 @@ def _unescape(source: str, dialect: str) -> str:
         source = source.replace("｛" + JOINER, "{").replace("｝" + JOINER, "}")
     else:
         source = source.replace("\\N", "\n").replace("\\h", "\xa0")
-    return source if source.isascii() and source.isprintable() else printable(source.replace(JOINER, ""))
+    return printable(source.replace(JOINER, ""))
 
 
 def _styles(tag: str) -> list[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -30,10 +31,10 @@ class Json(Format):
 
     def read(self, document: Document) -> Result:
         data = document.json
-        version = data.get("version")
-        if not isinstance(version, int | float) or version < 1:
+        version = label(data.get("version")) or ""
+        if not re.fullmatch(r"[1-9]\d{0,5}(?:\.\d+)?", version):
             raise document.error("the result has no valid `version`. Run spkplug on its source again.")
-        if version > VERSION:
+        if float(version) > VERSION:
             raise document.error(
                 f"the result is in version {version} of the format, and this spkplug reads up to "
                 f"version {VERSION}. Upgrade spkplug."

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from spkplug import Document, Format, Result, Segment, name_key
 from spkplug_formats.assembly import assemble, spans
+from spkplug_formats.roles import PLACEHOLDERS
 from spkplug_formats.values import label, on_line, one_line, probability, required_seconds
 
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
@@ -75,8 +76,11 @@ class Rttm(_Records):
             raise ValueError(f"the duration {fields[after - 1]} is negative.")
         confidence = None
         for _ in ("lookahead", "confidence"):
-            # A whole number stays with the name, as in `Speaker 1`, unless the line has just ten fields.
-            number = _NUMBER.fullmatch(who[-1]) and (not who[-1].isdigit() or len(fields) == after + 5)
+            # A whole number may belong to the name, as in `Speaker 1`.
+            in_place = (
+                len(fields) == after + 5 and who[-1] in ("0", "1") and who[0].lower() not in PLACEHOLDERS
+            )
+            number = _NUMBER.fullmatch(who[-1]) and (in_place or not who[-1].isdigit())
             if len(who) > 1 and (who[-1] in _ABSENT or number):
                 confidence = probability(who.pop())
         speaker = None if who[0] == "<NA>" else label(" ".join(who))

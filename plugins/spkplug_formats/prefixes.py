@@ -13,7 +13,7 @@ from spkplug_formats.speakers import is_placeholder, is_role
 LEAD = re.compile(r"[^\S\n]*(?:(?:[‐–—-](?![\d-])|>{2,3})[^\S\n]*)?")
 _LABEL = re.compile(
     r"(?:\[(?P<square>[^\[\]\n]{1,60})\](?P<colon>:)?|\((?P<round>[^()\n]{1,20})\)(?!:)"
-    r"|\*\*(?P<bold>[^*:\n]{1,60})(?::\*\*|\*\*:)|(?P<bare>[^:：\n\[]{1,80}):(?:(?<=[^\W\d]:)(?=[A-Z][a-z])|(?!\S))"
+    r"|\*\*(?P<bold>[^*:\n]{1,60})(?::\*\*|\*\*:)|(?P<bare>[^:：\n\[]{1,80}):(?:(?=[A-Z][a-z])|(?!\S))"
     r"|(?P<wide>[^:：\n\[]{1,30})：)\s*"
 )
 # How a line is spoken, as in `Ross (to Rachel):` or `JOE (V.O.):`, is no part of who speaks it.
@@ -71,8 +71,14 @@ def find_labels(texts: Sequence[str]) -> list[list[Prefix]]:
     if density >= 0.5 and (uses or max(counts.values()) > 1 or density == 1):
         every_line = density >= 0.9 and len(opening) >= 10
         accepted |= likely | {name for name in counts if counts[name] >= 3}
+        # Where people type their own labels, as in Zoom, anything goes but the start of a sentence.
         accepted |= {
-            name for name in possible if every_line or counts[name] > 1 or (density == 1 and " " not in name)
+            name
+            for name in possible
+            if not _is_discourse(name.split()[0])
+            and (
+                counts[name] > 1 or (name[0].isalnum() and (every_line or (density == 1 and " " not in name)))
+            )
         }
     elif opens_file and uses >= 2:
         accepted |= likely
@@ -136,6 +142,8 @@ def _is_unmistakable(name: str, shouting: bool) -> bool:
 
 def _is_name_cased(name: str) -> bool:
     words = name.split()
-    if len(words) > 5 or not name[0].isalpha() or re.search(r'[!?,;"“”♪。，！？]|\w{5}\. ', name):
+    if len(words) > 5 or not name[0].isalpha() or re.search(r'[!?;"“”♪。，！？]|\w{5}\. |,.*,', name):
+        return False
+    if "," in name and _is_discourse(words[0]):  # `Well, Ada:` is not `Lovelace, Ada:`.
         return False
     return not words[-1].islower() and all(word in PARTICLES or not word.islower() for word in words)

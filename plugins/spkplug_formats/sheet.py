@@ -3,7 +3,9 @@
 import csv
 import io
 import re
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from spkplug import Document, Format, Result, Segment
 from spkplug_formats.assembly import assemble
@@ -19,9 +21,20 @@ _COLUMNS = {
     "confidence": "confidence",
     "recording": "recording",
 }
-_HEADINGS = {key: re.compile(f"(?:{pattern})(?:s|secs?|seconds|(ms))?") for key, pattern in _COLUMNS.items()}
+_HEADINGS = {key: re.compile(f"(?:{pattern})(?:s|secs?|seconds|ms)?") for key, pattern in _COLUMNS.items()}
 # A spreadsheet runs a cell that starts so as a formula, unless an apostrophe comes first.
 _FORMULA = re.compile("'*[-=+@＝＋－＠]")
+_WRITTEN = ("recording", "start", "end", "speaker", "speaker_id", "confidence", "text")
+_Row = tuple[int, dict[str, str]]
+
+
+class _Header(NamedTuple):
+    """`line` counts those above it, such as a title. `columns` is the place of each of `_COLUMNS` found."""
+
+    line: int
+    delimiter: str
+    headings: list[str]
+    columns: dict[str, int]
 
 
 class Csv(Format):
@@ -36,35 +49,11 @@ class Csv(Format):
     def read(self, document: Document) -> Result:
         if (header := _header(document)) is None:
             raise document.error("has no row of headings such as `start,end,speaker,text`.")
-        skipped, delimiter, headings = header
-        columns = _columns(headings)
-        reader = csv.reader(
-            io.StringIO(document.text.split("\n", skipped)[-1]), delimiter=delimiter, skipinitialspace=True
-        )
-        rows = []
-        try:
-            next(reader)
-            for cells in reader:
-                if any(cell.strip() for cell in cells[len(headings) :]):
-                    cause = "has more cells than headings. Put quotation marks around text with commas."
-                    raise document.error(cause, skipped + reader.line_num)
-                row = {key: _unguarded(cells[at]) for key, at in columns.items() if at < len(cells)}
-                if cells != headings and any(row.get(key) for key in ("speaker", "id", "text")):
-                    rows.append((skipped + reader.line_num, row))
-        except csv.Error as error:
-            raise document.error(f"not valid CSV ({error}).", skipped + reader.line_num) from error
-        if len(recordings := {row["recording"] for _, row in rows if row.get("recording")}) > 1:
-            if document.recording not in recordings:
-                raise document.error(
-                    f"holds {len(recordings)} recordings, and none is {document.recording}. Split it."
-                )
-            rows = [(number, row) for number, row in rows if row.get("recording") == document.recording]
-        milliseconds = "start" in columns and _key(headings[columns["start"]]).endswith("ms")
-        unit = (
-            0.001
-            if milliseconds
-            else time_unit((r.get("start"), r.get("end"), r.get("text")) for _, r in rows)
-        )
+        rows = _of_one_recording(document, list(_rows(document, header)))
+        if "start" in header.columns and _key(header.headings[header.columns["start"]]).endswith("ms"):
+            unit = 0.001
+        else:
+            unit = time_unit((row.get("start"), row.get("end"), row.get("text")) for _, row in rows)
         segments = []
         for number, row in rows:
             with on_line(document, number):
@@ -77,26 +66,48 @@ class Csv(Format):
 
     def write(self, result: Result, destination: Path | None = None) -> str:
         labels = result.labels()
-        # Without the byte order mark, Excel garbles every accent.
+        delimiter = "\t" if destination is not None and destination.suffix.lower() == ".tsv" else ","
         out = io.StringIO()
-        out.write("\ufeff")
-        tabs = destination is not None and destination.suffix.lower() == ".tsv"
-        writer = csv.writer(
-            out, delimiter="\t" if tabs else ",", lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC
-        )
-        out.write(
-            writer.dialect.delimiter.join(
-                ["recording", "start", "end", "speaker", "speaker_id", "confidence", "text"]
-            )
-            + "\n"
-        )
+        # Without the byte order mark, Excel garbles every accent.
+        out.write("\ufeff" + delimiter.join(_WRITTEN) + "\n")
+        # All text is quoted, or a spreadsheet that parts cells at semicolons could find a formula inside it.
+        writer = csv.writer(out, delimiter=delimiter, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
         for s in result.segments:
-            start, end, sure = (
-                "" if x is None else round(float(x), 3) for x in (s.start, s.end, s.confidence)
-            )
-            name, id, text = (_guarded(x) for x in (labels.get(s.speaker or ""), s.speaker, s.text))
-            writer.writerow([_guarded(result.recording), start, end, name, id, sure, text])
+            start, end, confidence = (_number(value) for value in (s.start, s.end, s.confidence))
+            name, id, text = (_guarded(value) for value in (labels.get(s.speaker or ""), s.speaker, s.text))
+            writer.writerow([_guarded(result.recording), start, end, name, id, confidence, text])
         return out.getvalue()
+
+
+def _rows(document: Document, header: _Header) -> Iterator[_Row]:
+    text = document.text.split("\n", header.line)[-1]
+    reader = csv.reader(io.StringIO(text), delimiter=header.delimiter, skipinitialspace=True)
+    try:
+        for cells in reader:
+            if any(cell.strip() for cell in cells[len(header.headings) :]):
+                cause = "has more cells than headings. Put quotation marks around text with commas."
+                raise document.error(cause, header.line + reader.line_num)
+            row = {key: _unguarded(cells[at]) for key, at in header.columns.items() if at < len(cells)}
+            if cells != header.headings and any(row.get(key) for key in ("speaker", "id", "text")):
+                yield header.line + reader.line_num, row
+    except csv.Error as error:
+        cause = f"not valid CSV ({error}). Look for a quotation mark that is never closed."
+        raise document.error(cause, header.line + reader.line_num) from error
+
+
+def _of_one_recording(document: Document, rows: list[_Row]) -> list[_Row]:
+    recordings = {row["recording"] for _, row in rows if row.get("recording")}
+    if len(recordings) <= 1:
+        return rows
+    if document.recording not in recordings:
+        raise document.error(
+            f"holds {len(recordings)} recordings, and none is {document.recording}. Split it."
+        )
+    return [(number, row) for number, row in rows if row.get("recording") == document.recording]
+
+
+def _number(value: float | None) -> float | str:
+    return "" if value is None else round(float(value), 3)
 
 
 def _guarded(value: str | None) -> str:
@@ -121,15 +132,13 @@ def _columns(headings: list[str]) -> dict[str, int]:
     return columns
 
 
-def _header(document: Document) -> tuple[int, str, list[str]] | None:
-    """How many lines come before the headings, the delimiter, and the headings."""
+def _header(document: Document) -> _Header | None:
     for number, line in enumerate(document.text[:20_000].split("\n")[:20]):
         for delimiter in ",\t;|":
             headings = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            found = _columns(headings).keys()
-            who = bool(found & {"speaker", "id"})
-            if ("text" in found and (who or "start" in found)) or (
-                who and "start" in found and found & {"end", "duration"}
-            ):
-                return number, delimiter, headings
+            columns = _columns(headings)
+            who, timed = "speaker" in columns or "id" in columns, "start" in columns
+            spans = timed and ("end" in columns or "duration" in columns)
+            if ("text" in columns and (who or timed)) or (who and spans):
+                return _Header(number, delimiter, headings, columns)
     return None

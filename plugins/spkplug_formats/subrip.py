@@ -1,6 +1,7 @@
 """SubRip and WebVTT, which differ in little but their header and their markup."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -69,29 +70,15 @@ def read_cues(document: Document, dialect: str) -> Result:
     lines = document.text.split("\n")
     if document.text.lstrip().startswith("WEBVTT"):
         dialect = "vtt"
-    timings = []
-    for at, line in enumerate(lines):
-        if ">" in line or "→" in line:
-            if (found := _TIMING.fullmatch(line)) and _is_timing(found):
-                timings.append((at, found))
-            elif (
-                _DAMAGED_TIMING.match(line)
-                and not (at and _VTT_BLOCK.match(lines[at - 1]))
-                and not _VTT_BLOCK.match(line)
-            ):
-                cause = (
-                    f"the times {one_line(line)[:60]!r} cannot be read. Write 00:01:02,500 --> 00:01:04,000."
-                )
-                raise document.error(cause, at + 1)
+    timings = list(_timings(document, lines))
     if not timings:
         if document.text.strip() and not document.text.lstrip().startswith("WEBVTT"):
             raise document.error("has no cue times, such as 00:01:02,500 --> 00:01:04,000. Is it subtitles?")
         return Result(document.recording)
     header, _, id = _between(lines[: timings[0][0]], dialect, header=True)
     numbered, notes, cues = id.isdigit(), "", []
-    for number, ((at, found), end) in enumerate(
-        zip(timings, [*(at for at, _ in timings[1:]), None], strict=True)
-    ):
+    ends = [*(at for at, _ in timings[1:]), None]
+    for number, ((at, found), end) in enumerate(zip(timings, ends, strict=True)):
         with on_line(document, at + 1):
             start, stop = (required_seconds(_with_milliseconds(time)) for time in found.group(1, 2))
         fields = {"id": id if dialect == "vtt" else "", "settings": one_line(found[3]), "notes": notes}
@@ -100,6 +87,17 @@ def read_cues(document: Document, dialect: str) -> Result:
         cues.append(Cue(start, max(start, stop), markup, dialect, number, fields))
     extra = {"vtt_header": header * (header != "WEBVTT"), "vtt_footer": notes} if dialect == "vtt" else {}
     return result_of(document.recording, unroll(cues), {key: value for key, value in extra.items() if value})
+
+
+def _timings(document: Document, lines: list[str]) -> Iterator[tuple[int, re.Match[str]]]:
+    for at, line in enumerate(lines):
+        if ">" not in line and "→" not in line:
+            continue
+        if (found := _TIMING.fullmatch(line)) and _is_timing(found):
+            yield at, found
+        elif _DAMAGED_TIMING.match(line) and not any(map(_VTT_BLOCK.match, lines[max(at - 1, 0) : at + 1])):
+            cause = f"{one_line(line)[:60]!r} are not times. Write them as 00:01:02,500 --> 00:01:04,000."
+            raise document.error(cause, at + 1)
 
 
 def _is_timing(found: re.Match[str]) -> bool:

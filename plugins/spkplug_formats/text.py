@@ -1,21 +1,22 @@
 """Plain text: `Name: words`, with or without times, and Otter's export."""
 
 import re
-from itertools import groupby
+from collections import Counter
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import attrs
 
 from spkplug import Document, Format, Result, Seconds, Segment, is_speech, option
-from spkplug_formats.assembly import assemble
+from spkplug_formats.assembly import SENTENCE_ENDS, assemble
 from spkplug_formats.nist import Rttm
-from spkplug_formats.prefixes import find_labels
+from spkplug_formats.prefixes import find_labels, prefix_at
 from spkplug_formats.subrip import has_cues, read_cues
 from spkplug_formats.values import CLOCK, clock, on_line, one_line, printable, seconds
 
 NOBODY = "?"
-_SPAN = rf"(?P<start>{CLOCK}|\d+\.\d+s?)(?: ?(?:--?>|[-–]) ?(?P<end>{CLOCK}|\d+\.\d+s?))?"
+_SPAN = rf"(?P<start>{CLOCK}|\d+\.\d+s?(?= ?[-–]))(?: ?(?:--?>|[-–]) ?(?P<end>{CLOCK}|\d+\.\d+s?))?"
 _NAME = r"(?P<name>[^:\[\]]{0,60}[^:\[\]\s])"
 # `[00:01:02] Ada: ...`, `00:01:02 Ada: ...` and Whisper's `[00:01.000 --> 00:03.000] ...`
 _TIME_FIRST = re.compile(rf"(?P<open>[\[(])?{_SPAN}(?(open)[\])]:?\s*|(?:\s+(?:[-–] )?|$))")
@@ -72,42 +73,44 @@ class Text(Format):
             name = labels.get(turn[0].speaker or "", NOBODY if labels and is_speech(text) else "")
             timed = (self.times or wordless) and start is not None and end is not None
             times = f"[{clock(start or 0)} --> {clock(end or 0)}] " if timed else ""
-            lines.append(f"{times}{name and f'{name}: '}{text}".rstrip() + "\n")
+            lines.append((f"{times}{name}: {text}" if name else times + text).rstrip() + "\n")
         return ("\n" if labels and not wordless else "").join(lines)
 
 
 def _lines(document: Document) -> list[_Line]:
     texts = [line.strip() for line in printable(document.text).split("\n")]
-    heads = [text for before, text in zip(["", *texts], texts, strict=False) if text and not before]
-    squeezed = sum(bool(_SQUEEZED.match(text)) for text in heads) >= max(2, len(heads) / 3)
-    patterns = (*_NAME_FIRST, _SQUEEZED) if squeezed else _NAME_FIRST
-    found: list[re.Match[str] | None] = []
-    for before, text in zip(["", *texts], texts, strict=False):
-        # The line under a head is words, however it ends.
-        under_head = (
-            before and found[-1] and found[-1].end() == len(before) and found[-1].re is not _TIME_FIRST
-        )
-        tried = _NAME_FIRST if under_head else patterns
-        digits = re.search(r"\d[:.]\d", text[:100])
-        found.append(digits and next(filter(None, (p.match(text) for p in (_TIME_FIRST, *tried))), None))
-    # `10:30 suits me` is only a time where many lines start with one.
-    bare = [
-        at
-        for at, hit in enumerate(found)
-        if hit and hit.re is _TIME_FIRST and not hit["open"] and hit.end() < len(texts[at])
-    ]
-    if len(bare) < max(2, len(heads) / 3, sum(map(bool, texts)) / 20):
-        for at in bare:
-            found[at] = None
     lines = []
-    for number, (text, hit) in enumerate(zip(texts, found, strict=True), 1):
-        if not hit:
+    for number, (text, head) in enumerate(zip(texts, _heads(texts), strict=True), 1):
+        if head is None:
             lines.append(_Line("" if _FOOTER.fullmatch(text) else text))
             continue
         with on_line(document, number):
-            times = seconds(hit["start"]), seconds(hit["end"])
-        lines.append(_Line(text[hit.end() :], *times, one_line(hit.groupdict().get("name")) or None))
+            times = seconds(head["start"]), seconds(head["end"])
+        lines.append(_Line(text[head.end() :], *times, one_line(head.groupdict().get("name")) or None))
     return lines
+
+
+def _heads(texts: list[str]) -> list[re.Match[str] | None]:
+    """The time, and perhaps the name, that opens each line. `10:30 suits me` counts only among many."""
+    heads: list[re.Match[str] | None] = []
+    for text in texts:
+        above = heads[-1] if heads else None
+        # The line under a name is words, however it ends.
+        under_name = above and above.re is not _TIME_FIRST and above.end() == len(above.string)
+        patterns = (_TIME_FIRST, *_NAME_FIRST, *[_SQUEEZED] * (not under_name))
+        timed = re.search(r"\d[:.]\d", text[:100])
+        heads.append(timed and next(filter(None, (pattern.match(text) for pattern in patterns)), None))
+    paragraphs = sum(bool(text) and not before for before, text in pairwise(["", *texts]))
+    many = max(2, paragraphs / 5, sum(map(bool, texts)) / 50)
+    uses = Counter(head.re for head in heads if head)
+    opening = next((head for head, text in zip(heads, texts, strict=True) if text), None)
+
+    def is_sure(head: re.Match[str]) -> bool:
+        if head.re is _TIME_FIRST:
+            return bool(head["open"]) or head.end() == len(head.string)
+        return opening is not None and head.re is opening.re and head.re is not _SQUEEZED
+
+    return [head if head and (uses[head.re] >= many or is_sure(head)) else None for head in heads]
 
 
 def _labelled(lines: list[_Line]) -> list[_Line]:
@@ -115,19 +118,7 @@ def _labelled(lines: list[_Line]) -> list[_Line]:
     if sum(line.name is not None for line in lines) > 1:
         return lines
     texts = [line.text for line in lines]
-    # In wrapped text, labels are judged by the lines that start a paragraph or follow a finished sentence.
-    rows = [
-        at
-        for at, text in enumerate(texts)
-        if text
-        and (
-            ":" in text
-            or "：" in text
-            or text[0] in "[("
-            or not (at and texts[at - 1])
-            or (texts[at - 1][-1] in ".?!" and not text[0].islower())
-        )
-    ]
+    rows = [at for at, (above, text) in enumerate(pairwise(["", *texts])) if text and not _wraps(above, text)]
     labelled = list(lines)
     for at, prefixes in zip(rows, find_labels([texts[at] for at in rows]), strict=True):
         if texts[at].startswith(f"{NOBODY}:"):
@@ -137,17 +128,23 @@ def _labelled(lines: list[_Line]) -> list[_Line]:
     return labelled
 
 
+def _wraps(above: str, text: str) -> bool:
+    """Whether a line only goes on with the one above, and so says nothing of how turns are labelled."""
+    mid_sentence = bool(above) and (not above.endswith(SENTENCE_ENDS) or text[0].islower())
+    return mid_sentence and prefix_at(text, 0) is None
+
+
 def _turns(lines: list[_Line]) -> list[Segment]:
     """A label holds until the next. Where names come with times, as in Otter, a bare time is nobody's."""
     with_times = sum(line.name is not None and line.start is not None and not line.text for line in lines)
     anyone = any(line.name for line in lines)
     turns: list[tuple[_Line, list[str]]] = []
-    speaker, is_open = None, False
+    speaker, is_open, has_own_name = None, False, False
     for line in lines:
         if line.name is not None or (with_times and line.start is not None and not line.text):
             speaker = None if line.name == NOBODY else line.name
         waiting = turns[-1][0] if turns and not turns[-1][1] else None
-        if waiting and line.name and line.start is None and waiting.name is None:  # A time above its turn.
+        if waiting and line.name and line.start is None and not has_own_name:  # A time above its turn.
             turns[-1] = waiting._replace(name=speaker), turns[-1][1]
         elif waiting and line.name is None and line.start is not None and waiting.start is None:
             turns[-1] = line._replace(name=waiting.name), turns[-1][1]
@@ -157,6 +154,7 @@ def _turns(lines: list[_Line]) -> list[Segment]:
             turns.append((line._replace(name=speaker if is_speech(line.text) else None), []))
         if line.text:
             turns[-1][1].append(line.text)
+        has_own_name = bool(line.name) if line.name or line.start is not None else has_own_name
         is_open = bool(line.text) and is_speech(line.text)
     segments: list[Segment] = []
     for head, said in turns:

@@ -2,6 +2,7 @@
 
 import re
 import reprlib
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice, pairwise
@@ -13,25 +14,24 @@ MAX_HOURS = 1000
 # Whisper may stretch one word over 30 s of music. Times slower than this are milliseconds.
 _SLOWEST_WORD = 40
 CLOCK = r"(?:\d{1,4}:)?\d{1,4}:\d{1,2}(?:[.,]\d{1,9})?"
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff]")
+_UNPRINTABLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff]")
 _MISSING = frozenset({"", "<na>", "nan", "null", "none", "n/a"})
 
 
 def printable(text: str) -> str:
-    """Without control characters, which steer terminals, or half characters, which no file can hold."""
-    return _UNPRINTABLE.sub("", text)
+    """With composed accents, and without what steers a terminal or what UTF-8 cannot hold."""
+    return unicodedata.normalize("NFC", text if text.isprintable() else _UNPRINTABLE.sub("", text))
 
 
 def one_line(value: Any) -> str:
     if isinstance(value, dict | list):
         raise ValueError(f"expected text, but found {reprlib.repr(value)}.")
-    text = "" if value is None else str(value)
-    return " ".join((text if text.isprintable() else printable(text)).split())
+    return "" if value is None else " ".join(printable(str(value)).split())
 
 
 def label(value: Any) -> str | None:
-    """A speaker's id. The number 0 is one."""
-    return one_line(value) or None
+    """A speaker's id. The number 0 is one, and 0.0 is the same."""
+    return one_line(int(value) if isinstance(value, float) and value.is_integer() else value) or None
 
 
 def seconds(value: Any, unit: float = 1.0) -> Seconds | None:
@@ -40,7 +40,9 @@ def seconds(value: Any, unit: float = 1.0) -> Seconds | None:
         return None
     try:
         if isinstance(value, str):
-            parts = value.strip().removesuffix("s").replace(",", ".").split(":")
+            parts = (
+                unicodedata.normalize("NFKC", value).strip().removesuffix("s").replace(",", ".").split(":")
+            )
             time = sum(float(part) * 60**place for place, part in enumerate(reversed(parts)))
             time *= unit if len(parts) == 1 else 0 if parts[0].startswith("-") else 1
         else:

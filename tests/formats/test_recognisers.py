@@ -1,0 +1,134 @@
+import pytest
+
+from spkplug import InputError, Timing
+from transcript_files import parse, said, times
+
+HELLO = [(1.0, 1.4, "Hello,"), (1.5, 2.0, "Ada."), (2.5, 3.0, "Hi.")]
+
+
+def words(text, start, end, who, scale=1, **more):
+    return [
+        {text: word, start: a * scale, end: b * scale, **({"speaker": who[n == 2]} if who else {}), **more}
+        for n, (a, b, word) in enumerate(HELLO)
+    ]
+
+
+def aws_item(content, start=None, end=None, **more):
+    timed = {"type": "pronunciation", "start_time": start, "end_time": end}
+    return {"alternatives": [{"content": content}], **(timed if start else {"type": "punctuation"}), **more}
+
+
+AWS_ITEMS = [
+    *(aws_item("Hello", "1.0", "1.4"), aws_item(","), aws_item("Ada", "1.5", "2.0"), aws_item(".")),
+    *(aws_item("Hi", "2.5", "3.0"), aws_item(".")),
+]
+AWS_TURNS = [{"start_time": at, "speaker_label": who} for at, who in [("0", ""), ("1", "0"), ("2.5", "1")]]
+REV = [
+    {"type": "text", "value": "Hello", "ts": 1.0, "end_ts": 1.4},
+    {"type": "punct", "value": ", "},
+    {"type": "text", "value": "Ada.", "ts": 1.5, "end_ts": 2.0},
+]
+DIALECTS = {
+    "whisperx": {
+        "segments": [
+            {"start": 1, "end": 2, "text": " Hello, Ada.", "speaker": "0"},
+            {"start": 2.5, "end": 3, "text": " Hi.", "speaker": "1"},
+        ]
+    },
+    "a bare list, unordered, in milliseconds": [
+        {"start": 2500, "end": 3000, "text": "Hi.", "speaker": 1},
+        {"start": 1000, "end": 2000, "text": "Hello, Ada.", "speaker": 0.0},
+    ],
+    "insanely-fast-whisper": {
+        "speakers": [
+            {"timestamp": [1, 2], "text": "Hello, Ada.", "speaker": "0"},
+            {"timestamp": [2.5, 3], "text": "Hi.", "speaker": "1"},
+        ],
+        "chunks": [],
+    },
+    "whisper.cpp": {
+        "transcription": [
+            {"offsets": {"from": 1000, "to": 2000}, "text": "Hello, Ada. [SPEAKER_TURN]", "speaker": "0"},
+            {"offsets": {"from": 2500, "to": 3000}, "text": "Hi.", "speaker": "1"},
+        ]
+    },
+    "only words": {"text": "Hello, Ada. Hi.", "words": words("word", "start", "end", "01")},
+    "assemblyai": {"utterances": None, "words": words("text", "start", "end", "01", 1000)},
+    "deepgram": {
+        "results": {
+            "channels": [{"alternatives": [{"words": words("punctuated_word", "start", "end", (0, 1))}]}]
+        }
+    },
+    "aws": {"results": {"items": AWS_ITEMS, "speaker_labels": {"segments": AWS_TURNS}}},
+    "rev": {
+        "monologues": [
+            {"speaker": 0, "elements": REV},
+            {"speaker": 1, "elements": [{"value": "Hi.", "timestamp": "00:00:02,500", "end_ts": 3}]},
+        ]
+    },
+    "podcast": {
+        "segments": [
+            {"startTime": 1, "endTime": 2, "body": "Hello, Ada.", "speaker": "0"},
+            {"startTime": "2.5", "endTime": "3", "body": "Hi.", "speaker": "1"},
+        ]
+    },
+}
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_every_dialect_gives_the_same_turns(dialect):
+    found = parse(DIALECTS[dialect], ".json")
+    assert said(found) == [("0", "Hello, Ada."), ("1", "Hi.")]
+    assert times(found) == [(1.0, 2.0), (2.5, 3.0)]
+
+
+def test_words_listed_apart_join_their_segments():
+    segments = [{"start": 1, "end": 2, "text": "Hello, Ada."}, {"start": 2.5, "end": 3, "text": "Hi."}]
+    found = parse({"segments": segments, "words": words("word", "start", "end", None)}, ".json")
+    assert [len(segment.words) for segment in found.segments] == [2, 1]
+    assert Timing.of(found) == Timing.WORDS
+
+
+def test_whisper_cpp_tokens_become_words():
+    pieces = [("[_BEG_]", 0, 0), (" Love", 0, 300), ("lace", 300, 600), (" spoke", 600, 900), (".", 900, 950)]
+    tokens = [{"text": text, "offsets": {"from": a, "to": b}} for text, a, b in pieces]
+    segment = {"offsets": {"from": 0, "to": 950}, "text": " Lovelace spoke.", "tokens": tokens}
+    found = parse({"transcription": [segment]}, ".json").segments[0].words
+    assert [(w.text, w.start, w.end) for w in found] == [("Lovelace", 0, 0.6), ("spoke.", 0.6, 0.95)]
+
+
+def test_gaps_in_segments_and_words_lose_nothing():
+    text = """{"segments": [
+        {"start": 1, "end": 2, "text": "In 1843", "words": [{"word": "1843", "start": NaN, "speaker": "A"}]},
+        {"start": 3, "end": 3}, {"start": 4, "end": null, "text": "Cut off"},
+        {"start": 30, "end": 9, "text": "x"}]}"""
+    found = parse(text, ".json")
+    assert said(found) == [("A", "In 1843"), (None, ""), (None, "Cut off"), (None, "x")]
+    assert times(found) == [(1, 2), (3, 3), (4, 4.8), (30, 30)]
+
+
+def test_one_word_over_half_a_minute_is_still_seconds():
+    assert times(parse({"segments": [{"start": 0, "end": 30, "text": "you"}]}, ".json")) == [(0, 30)]
+
+
+def test_channels_are_different_speakers():
+    channel = {"alternatives": [{"words": [{"word": "hi", "start": 0, "end": 1, "speaker": 0}]}]}
+    assert len(parse({"results": {"channels": [channel, channel]}}, ".json").speakers) == 2
+
+
+def test_silence_is_an_empty_transcript():
+    assert parse({"text": "", "segments": [], "language": "en"}, ".json").segments == ()
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ({"name": "left-pad", "version": "1.0.0"}, "holds no transcript"),
+        ({"status": "error", "error": "no audio", "utterances": None}, "did not finish.*no audio"),
+        ({"segments": [{"start": "soon", "end": 1, "text": "x"}]}, "'soon' is not a time"),
+        ('{"segments": [\n{"start": 1,', "line 2: not valid JSON"),
+    ],
+)
+def test_other_json_gets_a_message(data, message):
+    with pytest.raises(InputError, match=message):
+        parse(data, ".json")

@@ -45,7 +45,7 @@ def analyze(path: Path | str, extractor: Extractor, track: int | None = None, th
 
     `threads` is the number of cores to use; 0 takes all.
     """
-    path = Path(path).absolute()
+    path = Path(path)
     content = content_hash(path)
     number, notices = _track(path, content, track)
     entry = _analysis_entry(content, number, extractor)
@@ -58,7 +58,9 @@ def analyze(path: Path | str, extractor: Extractor, track: int | None = None, th
         arrays: dict[str, Any] = {f"array_{name}": array for name, array in analysis.arrays.items()}
         with suppress(OutputError), atomic_write(entry) as file:  # A full or read-only cache only costs time.
             np.savez(file, header=header, **arrays)
-    return Analyzed(loaded[0], Media(str(path), content, number), (*notices, *loaded[1]))
+    return Analyzed(
+        loaded[0], Media(str(path.parent.resolve() / path.name), content, number), (*notices, *loaded[1])
+    )
 
 
 def get_ready(paths: Iterable[Path], extractor: Extractor, track: int | None = None) -> bool:

@@ -50,12 +50,16 @@ def clean_clips(
     # Half as alike as the best is most likely someone else's line.
     typical = [span for span in likeness if likeness[span] >= 0.5 * max(likeness.values())]
     spans = sorted(sorted(typical, key=lambda span: -likeness[span])[:count])
-    stem = re.sub(r"\W+", "_", result.recording)[:40]
     samples = cut(Audio(Path(result.media.path), result.media.track), spans)
     return {
-        f"{stem}-{result.media.hash[:8]}-{start:.0f}s.wav": wav_bytes(each)
+        f"{clip_prefix(result)}{start:.0f}s.wav": wav_bytes(each)
         for (start, _), each in zip(spans, samples, strict=True)
     }
+
+
+def clip_prefix(result: Result) -> str:
+    stem = re.sub(r"\W+", "_", result.recording)[:40]
+    return f"{stem}-{result.media.hash[:8] if result.media else ''}-"
 
 
 def save(

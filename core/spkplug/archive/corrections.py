@@ -42,14 +42,14 @@ class Correction:
 
     @classmethod
     def about(cls, result: Result, id: str, name: str, clip: str = "") -> "Correction":
-        times = " ".join(f"@{time}" for time in clearest_times(result, {id}, MOMENTS))
+        times = " ".join(f"{time}s" for time in clearest_times(result, {id}, MOMENTS))
         longest = max((each.text for each in result.segments if each.speaker == id), key=len, default="")
         quote = longest[:QUOTE_LENGTH].strip() if len(longest) >= TELLING_QUOTE else ""
         return cls(result.recording, id, name, times, quote, content_of(result), clip)
 
     def moments(self) -> list[float]:
         given = self.times.split() or [self.speaker] * self.speaker.startswith("@")
-        return [parse_time(each.removeprefix("@")) for each in given]
+        return [parse_time(each.strip("@s")) for each in given]
 
     def speaker_in(self, result: Result, content: str) -> str | None:
         """The id of the speaker meant, if this is the recording meant."""

@@ -9,8 +9,8 @@ from pathlib import Path
 import attrs
 
 from spkplug.archive.cache import analyze, content_hash
-from spkplug.archive.clips import changing, clean_clips, retire, save
-from spkplug.archive.corrections import Correction, add_correction, load_corrections
+from spkplug.archive.clips import changing, clean_clips, clip_prefix, retire, save
+from spkplug.archive.corrections import Correction, add_correction, content_of, load_corrections
 from spkplug.archive.library import Library, Sample, Voices
 from spkplug.archive.linking import alike
 from spkplug.archive.moments import parse_time, solo_spans, speakers_at
@@ -52,7 +52,7 @@ def enroll(
     registry = registry or default_registry()
     result = result if isinstance(result, Result) else read(result, registry=registry)
     library = Library.scan(Path(voices), registry)
-    load_corrections(library)  # A damaged file stops this before anything has changed.
+    earlier = load_corrections(library)
     name = " ".join(name.split())
     name = library.names.get(name_key(name), name)
     meant = _meant(result, speaker)
@@ -73,6 +73,7 @@ def enroll(
             if name and not force:
                 _check(voice, name, [each for each in samples if not each.clip.learned], extractor)
             stale += _contradicted(voice, name, samples, extractor)
+            stale += _superseded(earlier, result, ids, name, voice, samples, extractor) if force else []
             clips = clean_clips(result, ids, extractor) if name else {}
         if name and not clips:
             log.warning(f"{speaker}'s turns are too short for a clip, so only this recording is corrected.")
@@ -127,6 +128,24 @@ def _check(voice: Voiceprint, name: str, own: Sequence[Sample], extractor: Extra
             f"This voice does not match the clips of {name}, so nothing was saved. For another person of "
             f'that name, enroll "{second}". If it is the same person after all, add --force.'
         )
+
+
+def _superseded(
+    earlier: Sequence[Correction],
+    result: Result,
+    ids: set[str],
+    name: str,
+    voice: Voiceprint,
+    samples: Sequence[Sample],
+    extractor: Extractor,
+) -> list[Path]:
+    """The clips that an earlier `enroll` cut from this very speaker, under another name."""
+    content = content_of(result)
+    names = {each.name for each in earlier if each.clip and each.speaker_in(result, content) in ids} - {name}
+    cut = [
+        each for each in samples if each.name in names and each.clip.path.name.startswith(clip_prefix(result))
+    ]
+    return [each.clip.path for each in cut if extractor.compare([voice], [each.voice])[0, 0] > 0]
 
 
 def _contradicted(

@@ -40,11 +40,16 @@ def files_under(root: Path, avoiding: Iterable[Path] = ()) -> Iterator[Path]:
 
 
 def by_stem(paths: Iterable[Path]) -> dict[str, list[Path]]:
-    """Each path under its stem, and under each shorter stem that dropping a tag leaves."""
+    """Each file but media under its stem, and under each shorter stem that dropping a tag leaves.
+
+    Media in `paths` keeps its own: a.bob.srt belongs to a.bob.mp3, and so not to a.mp3.
+    """
+    paths = list(paths)
+    recordings = {folded(path.stem) for path in paths if is_media(path)}
     index = defaultdict(list)
-    for path in paths:
+    for path in (path for path in paths if not is_media(path)):
         index[stem := folded(path.stem)].append(path)
-        while _TAG.search(stem) or is_media(Path(stem)):  # Some tools write ep01.mp3.srt.
+        while stem not in recordings and (_TAG.search(stem) or is_media(Path(stem))):  # As in ep01.mp3.srt.
             index[stem := stem.rpartition(".")[0]].append(path)
     return dict(index)
 

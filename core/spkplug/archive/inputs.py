@@ -87,8 +87,10 @@ class Search:
 
     def _near(self, media: Path) -> list[Path]:
         if media.parent not in self._beside:
-            paths = sorted(path for path in media.parent.iterdir() if readable(path, self.registry))
-            self._beside[media.parent] = by_stem(paths)
+            paths = (
+                path for path in media.parent.iterdir() if is_media(path) or readable(path, self.registry)
+            )
+            self._beside[media.parent] = by_stem(sorted(paths))
         return matching(self._beside[media.parent], media)
 
     def _given(self, transcript: Path, jobs: list[Job]) -> dict[Job, Path | None]:
@@ -127,7 +129,9 @@ class Search:
                 self._manifests.unchanged(path) or self._overwrites(path) or _is_result(path)
             ):
                 self.skipped[path] = OURS
-            elif (found := probe(path, media and media.stem, self.registry)).format is None:
+            elif (found := probe(path, media and media.stem, self.registry)).format is None and _may_be_other(
+                path
+            ):
                 self.skipped[path] = str(found.problem).removeprefix(f"{path}: ")
             elif found.kind == "labels" and not labels:
                 self.skipped[path] = LABELS_ONLY
@@ -161,6 +165,15 @@ def _placed_apart(jobs: list[Job]) -> list[Job]:
             )
             places[job] = apart / (job.path.name if folders.count(folder) > 1 else job.path.stem)
     return [attrs.evolve(job, place=places.get(job, job.place)) for job in jobs]
+
+
+def _may_be_other(path: Path) -> bool:
+    """Any program may have written a .json that is no transcript, but such an .srt is a damaged one."""
+    return (
+        path.suffix.lower() in (".txt", ".json", ".csv", ".tsv", ".xml", ".md")
+        or not path.is_file()
+        or path.stat().st_size < 8
+    )
 
 
 def _is_result(path: Path) -> bool:

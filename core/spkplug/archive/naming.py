@@ -102,7 +102,7 @@ def pooled(people: Sequence[Person], fits: Sequence[float]) -> list[Candidate]:
 def verdict(person: Person, shared: Sequence[Candidate], fit: float, by_correction: bool) -> Speaker:
     """The best name, however unsure. `shared` is `pooled` for their voice, which is theirs with `fit`."""
     if person.given:
-        return attrs.evolve(person.given, source=person.given.source if person.given.name else None)
+        return person.given
     own = {name_key(each.name): each.confidence for each in person.said}
     text = [
         attrs.evolve(each, confidence=fit * each.confidence + (1 - fit) * own.get(name_key(each.name), 0))

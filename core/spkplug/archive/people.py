@@ -76,7 +76,7 @@ def finished(
     speakers: dict[str, Speaker] = {}
     for each in cast:
         person, speaker = each.person, each.speaker
-        if speaker.confidence < threshold or not speaker.name:
+        if speaker.name and speaker.confidence < threshold:
             speaker = Speaker(person.id, candidates=speaker.candidates)
         matches = (
             c.name for c in (*person.matched, *person.recalled) if c.confidence >= min(threshold, SURE)

@@ -10,7 +10,7 @@ from pathlib import Path
 import attrs
 import numpy as np
 
-from spkplug import align
+from spkplug.align import assign_speakers, is_diarized
 from spkplug.archive.cache import analyze, remembered
 from spkplug.archive.corrections import Correction, content_of, corrected
 from spkplug.archive.inputs import LABELS_ONLY, Job
@@ -24,6 +24,7 @@ from spkplug.base.labeler import Labeler
 from spkplug.base.resolver import Conversation, NameResolver
 from spkplug.components import Components
 from spkplug.errors import InputError, PluginError, SpkplugError
+from spkplug.fit import fit_notices, speaker_spans
 from spkplug.identify import identify
 from spkplug.observations import Voiceprint
 from spkplug.reading import Timing, read, read_text
@@ -116,15 +117,15 @@ class Listener:
         if transcript and transcript.segments and Timing.of(transcript) is Timing.UNTIMED:
             notices.append("its transcript has no times, so the audio cannot help to name the speakers.")
             result, people = transcript, [_from_transcript(each) for each in transcript.speakers]
-        elif transcript and align.is_diarized(transcript):
-            notices += align.fit_notices(transcript, result)
-            spans = align.speaker_spans(transcript, result)
+        elif transcript and is_diarized(transcript):
+            notices += fit_notices(transcript, result)
+            spans = speaker_spans(transcript, result)
             voices = {id: self.extractor.voiceprint(analyzed.analysis, each) for id, each in spans.items()}
             result = transcript
             people = [self._hear(_from_transcript(each), voices.get(each.id)) for each in result.speakers]
         else:
             if transcript and transcript.segments:
-                aligned = align.assign_speakers(transcript, result)
+                aligned = assign_speakers(transcript, result)
                 result = aligned.result
                 notices += aligned.notices
             used = {part.speaker for each in result.segments for part in (each, *each.words)}

@@ -38,6 +38,6 @@ class EnrollCommand(Command):
         if done.clips:
             log.info(f"Saved {len(done.clips)} clips of {done.name} in {done.clips[0].parent}")
         for path in done.retired:
-            log.info(f"Retired a learned clip that this contradicts, to {path}")
+            log.info(f"Retired a clip that this contradicts, to {path}")
         log.info(f"Added the correction to {voices / FILE}. Run spkplug again to apply it.")
         return 0

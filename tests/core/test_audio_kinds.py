@@ -28,6 +28,7 @@ def speech():
         ("wav", "pcm_s16le", 16000, 1),
         ("wav", "pcm_s24le", 96000, 2),
         ("wav", "pcm_s32le", 44100, 2),
+        ("wav", "pcm_s64le", 16000, 2),
         ("wav", "pcm_f32le", 192000, 1),
         ("wav", "pcm_f64le", 22050, 2),
         ("wav", "pcm_mulaw", 8000, 1),

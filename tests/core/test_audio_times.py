@@ -33,6 +33,12 @@ def test_a_broadcasters_clock_starts_at_zero(tmp_path, suffix, codec):
     assert audio.notices == []
 
 
+def test_a_broadcasters_clock_that_wraps_around(tmp_path):
+    assert_heard(
+        Audio(write_media(tmp_path / "a.ts", beeps(RATE), "mp2", RATE, start=2**33 / 90_000 - 3)), BEEPS
+    )
+
+
 @pytest.mark.parametrize(("suffix", "codec"), CONTAINERS)
 def test_a_gap_becomes_silence(tmp_path, suffix, codec):
     def drop(packets):
@@ -42,7 +48,7 @@ def test_a_gap_becomes_silence(tmp_path, suffix, codec):
     path = write_media(tmp_path / f"a.{suffix}", beeps(RATE), codec, RATE, edit=drop, options=options)
     audio = Audio(path)
     assert_heard(audio, BEEPS)
-    assert ["s of it counts as silence" in notice for notice in audio.notices] == [True]
+    assert ["s counts as silence" in notice for notice in audio.notices] == [True]
 
 
 def test_audio_that_ends_before_the_picture_is_not_truncated(tmp_path):
@@ -133,6 +139,9 @@ def test_a_header_with_the_wrong_length(tmp_path, milliseconds):
     [
         ("wav", "pcm_s16le"),
         ("aiff", "pcm_s16be"),
+        ("avi", "pcm_s16le"),
+        ("w64", "pcm_s16le"),
+        ("aac", "aac"),
         ("flac", "flac"),
         ("mp3", "libmp3lame"),
         ("opus", "libopus"),

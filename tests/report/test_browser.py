@@ -85,7 +85,7 @@ def result(folder):
         ),
         60,
         Media(str(audio), "hash"),
-        {"voices": str(folder / "my voices")},
+        extra={"voices": str(folder / "my voices")},
     )
 
 
@@ -191,7 +191,7 @@ def test_a_real_shell_passes_the_name_on_unchanged(visit, result, folder, tmp_pa
 
 
 def test_windows_commands(visit, result, folder):
-    tab = visit(save(attrs.evolve(result, pipeline={}), folder), user_agent=WINDOWS)
+    tab = visit(save(attrs.evolve(result, extra={}), folder), user_agent=WINDOWS)
     tab.get_by_text("Perhaps").click()
     expect(tab.locator("#speaker-1 code")).to_contain_text("\\out\\ep1.json' '@10.25' 'Sam Spade' --voices")
     quoted = {"A & B": '"A & B"', "": '""', 'a "b" & %c%': r'^"a \^"b\^" ^& ^%c^%^"', "a b\\": r'"a b\\"'}

@@ -41,7 +41,7 @@ def test_talk_time_counts_a_speakers_own_overlap_once():
 
 def test_media_is_referenced_by_a_relative_escaped_path(tmp_path):
     media = Media(str(tmp_path.resolve() / "shows" / "Zoë #1 100%.mkv"), "hash")
-    result = Result("ep", media=media, pipeline={"voices": str(tmp_path / "voices")})
+    result = Result("ep", media=media, extra={"voices": str(tmp_path / "voices")})
     page = Html().write(result, tmp_path / "out" / "ep.html")
     assert 'src="../shows/Zo%C3%AB%20%231%20100%25.mkv"' in page
     assert str(tmp_path) not in page

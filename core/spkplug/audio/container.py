@@ -168,7 +168,7 @@ def origin(media: "InputContainer") -> Seconds:
 
     MP4 and Matroska have a zero of their own. In the rest, the first packet of any stream is zero.
     """
-    start = max(media.start_time or 0, 0) / MICROSECONDS
+    start = (media.start_time or 0) / MICROSECONDS
     has_own_zero = media.format.name.startswith(("mov", "matroska"))
     return 0.0 if has_own_zero and start <= _LONGEST_LEAD_IN else start
 

@@ -12,7 +12,7 @@ import numpy as np
 from spkplug.arrays import Floats, Seconds
 from spkplug.audio.clock import place, resample
 from spkplug.audio.container import MICROSECONDS, MediaInfo, Packets, describe, open_media, origin
-from spkplug.audio.headers import ogg_is_unfinished, wave_sizes
+from spkplug.audio.headers import is_shorter_than_announced, ogg_is_unfinished, wave_sizes
 from spkplug.audio.level import steady_level
 from spkplug.audio.mix import mix_down
 from spkplug.audio.opus import opus_pieces
@@ -81,7 +81,7 @@ class Audio:
         decoded = missing = 0.0
         for piece in pieces:
             start = piece.start or 0
-            missing += start - decoded if decoded else 0
+            missing += start - decoded if decoded and start - decoded > JITTER else 0
             decoded = start + piece.duration
             if decoded > MAX_DURATION:
                 raise self._too_long()
@@ -95,9 +95,10 @@ class Audio:
                 "What could be decoded is used."
             )
         # The cut itself damages one packet.
-        if packets.damaged > cut_short or missing > _UNREMARKABLE_GAPS:
-            amount = f"{missing:.1f} s of it" if missing > JITTER * 2 else "some of it"
-            self._notify(f"{self.path}: the audio has gaps or is damaged; {amount} counts as silence.")
+        if packets.damaged > cut_short and not missing:
+            self._notify(f"{self.path}: some audio is damaged or truncated, and was skipped.")
+        elif packets.damaged > cut_short or missing > _UNREMARKABLE_GAPS:
+            self._notify(f"{self.path}: the audio has gaps or is damaged; {missing:.1f} s counts as silence.")
 
     def _notify(self, notice: str | None) -> None:
         if notice and notice not in self.notices:
@@ -116,8 +117,10 @@ def _is_cut_short(packets: Packets, info: MediaInfo, decoded: Seconds) -> bool:
     media, stream = packets.media, packets.stream
     if media.format.name == "ogg":
         return ogg_is_unfinished(info.path)
-    if media.format.name == "wav":
-        return (sizes := wave_sizes(info.path)) is not None and sizes.overstated
+    if sizes := wave_sizes(info.path):
+        return sizes.overstated
+    if media.format.name in ("avi", "w64", "wav"):
+        return is_shorter_than_announced(info.path)
     if media.format.name in _BARE_FORMATS:
         announced_bytes = (info.duration or 0) * (stream.codec_context.bit_rate or 0) / 8
         if announced_bytes <= info.path.stat().st_size * 1.01:

@@ -44,6 +44,16 @@ def _is_metadata(head: bytes, room: int) -> bool:
     return is_chunk or head.startswith((b"ID3", b"TAG"))
 
 
+def is_shorter_than_announced(path: Path) -> bool:
+    """For AVI, RF64 and Wave64, which begin with their own size."""
+    with path.open("rb") as file:
+        head = file.read(28)
+    field = {b"RIFF": head[4:8], b"RF64": head[20:28], b"riff": head[16:24]}.get(head[:4], b"")
+    size = int.from_bytes(field, "little")
+    is_known = size < _UNKNOWN_SIZE if len(field) == 4 else size < 2**62
+    return is_known and size > path.stat().st_size
+
+
 def ogg_is_unfinished(path: Path) -> bool:
     """Ogg announces no length, but it marks its last page."""
     with path.open("rb") as file:

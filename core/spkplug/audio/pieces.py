@@ -22,6 +22,7 @@ PIECE_SECONDS = 4
 JITTER: Seconds = 0.04
 # Some programs save floats on the scale of 16-bit integers. Anything larger is not sound.
 _LARGEST_SAMPLE = 32768.0
+_SAMPLE_TYPES = {"u8": "u1", "s16": "i2", "s32": "i4", "s64": "i8", "flt": "f4", "dbl": "f8"}
 
 
 @attrs.frozen(eq=False)
@@ -96,9 +97,12 @@ def _drain(gathered: "AudioFifo", start: Seconds | None) -> Iterator[Piece]:
 
 
 def _float_samples(frame: "AudioFrame") -> Floats:
-    samples = frame.to_ndarray()
+    kind = _SAMPLE_TYPES[frame.format.packed.name]
+    planes = [np.frombuffer(memoryview(plane), kind) for plane in frame.planes]
     if frame.format.is_packed:
-        samples = samples.reshape(frame.samples, -1).T
+        samples = planes[0][: frame.samples * frame.layout.nb_channels].reshape(frame.samples, -1).T
+    else:
+        samples = np.stack([plane[: frame.samples] for plane in planes])
     if samples.dtype.kind == "f":
         # A comparison with NaN is false, so this catches that too.
         if not (samples.min() >= -_LARGEST_SAMPLE and samples.max() <= _LARGEST_SAMPLE):

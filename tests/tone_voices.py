@@ -22,7 +22,7 @@ def tone(voice, seconds):
 
 
 def record(path, *turns, seconds=5.0, subtitles=None):
-    """Each turn, a voice or a voice and a line, lasts `seconds` and is followed by half a second of silence."""
+    """Each turn, a voice or a voice and a line, lasts `seconds`. Half a second of silence follows."""
     turns = [turn if isinstance(turn, tuple) else (turn, "Well, yes.") for turn in turns]
     samples = np.concatenate([part for voice, _ in turns for part in (tone(voice, seconds), tone(0, 0.5))])
     samples[: len(path.name)] += np.frombuffer(path.name.encode()[: len(path.name)], np.uint8) / 1e4

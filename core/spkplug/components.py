@@ -1,5 +1,7 @@
 """Choose the extractor, labeler and resolver of a run, from names, instances, options and models."""
 
+# mypy: disable-error-code="type-abstract"
+
 import logging
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -152,7 +154,13 @@ class Components:
     def _with_templates(self, labeler: Labeler, model: Model) -> Labeler:
         """Weights only mean something with the templates that they were trained on."""
         templates = getattr(model.component, "templates", ())
-        asked = self.create_each(HistoryTemplate, self.templates or labeler.templates or templates)
+        # `train --template` adds to the usual ones, so naming some of the model's again changes nothing.
+        given = {
+            each if isinstance(each, str) else each.name: each for each in self.templates or labeler.templates
+        }
+        choices: dict[str, Any] = {each.name: each for each in templates}
+        choices |= {name: each for name, each in given.items() if name not in choices or each != name}
+        asked = self.create_each(HistoryTemplate, list(choices.values()))
         if [(each.name, each.options()) for each in asked] != [(t.name, t.options()) for t in templates]:
             raise UsageError(
                 f"The {labeler.name} model was trained with other templates. "

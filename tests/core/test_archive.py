@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+
 from tone_voices import cli, enroll, labels, record, run, run_all
 
 HOST, GUEST = 5, 10

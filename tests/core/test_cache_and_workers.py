@@ -6,9 +6,9 @@ from pathlib import Path
 
 import attrs
 import pytest
-from tone_voices import Tones, cli, record, run, run_all, tone_registry
 
 import spkplug
+from tone_voices import Tones, cli, record, run, run_all, tone_registry
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -40,7 +40,8 @@ def test_the_key_is_the_content_the_options_and_the_model(home, monkeypatch):
     monkeypatch.setattr("spkplug.archive.cache.QUICK_TO_HASH", 0)
     path = record(home / "ep.wav", 5)
     assert analyses_for(path, Counted()) == 1
-    assert analyses_for(path := path.rename("moved.wav"), Counted()) == 0
+    path = path.rename("moved.wav")
+    assert analyses_for(path, Counted()) == 0
     assert analyses_for(path, Counted(floor=2.0)) == 1
     times = path.stat()
     record(path, 10)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import attrs
 import pytest
-from tone_voices import Plain, Tones, cli, tone_registry, write_transcript
 
 import spkplug
 from spkplug import Components, Model, UsageError
+from tone_voices import Plain, Tones, cli, tone_registry, write_transcript
 
 
 class Hello(spkplug.Command):

@@ -3,9 +3,9 @@ import unicodedata
 from pathlib import Path
 
 import pytest
-from tone_voices import Tones, cli, enroll, labels, record, run, run_all, write_transcript
 
 import spkplug
+from tone_voices import Tones, cli, enroll, labels, record, run, run_all, write_transcript
 
 ADA, BEN = 5, 10
 TALK = [

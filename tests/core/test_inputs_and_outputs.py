@@ -3,9 +3,9 @@ import unicodedata
 from pathlib import Path
 
 import pytest
-from tone_voices import cli, labels, record, run, tone_registry, write_transcript
 
 import spkplug
+from tone_voices import cli, labels, record, run, tone_registry, write_transcript
 
 LINES = [("S1", "Hello there.")]
 RTTM = "SPEAKER ep 1 0 5 <NA> <NA> Reference <NA> <NA>\n"

@@ -1,8 +1,8 @@
 import numpy as np
-from tone_voices import Tones
 
 from spkplug import Voiceprint, unit
 from spkplug.archive import linking
+from tone_voices import Tones
 
 
 def groups(vectors, recordings=None):

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import attrs
 import pytest
-from tone_voices import Introductions, Tones, cli, labels, record, run, tone_registry, write_transcript
 
 import spkplug
+from tone_voices import Introductions, Tones, cli, labels, record, run, tone_registry, write_transcript
 
 ADA, BEN, CY = 5, 10, 15
 HALF_ADA = {ADA: 0.62, 30: 0.785}  # Scores 0.8 against Ada: likelier than not, but not sure.

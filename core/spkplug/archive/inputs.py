@@ -129,7 +129,7 @@ class Search:
                 self._manifests.unchanged(path) or self._overwrites(path) or _is_result(path)
             ):
                 self.skipped[path] = OURS
-            elif (found := probe(path, media and media.stem, self.registry)).format is None and _may_be_other(
+            elif (found := probe(path, (media or path).stem, self.registry)).format is None and _may_be_other(
                 path
             ):
                 self.skipped[path] = str(found.problem).removeprefix(f"{path}: ")

@@ -57,8 +57,10 @@ def learn(
     for teachers, clips in zip(lessons, outcomes, strict=True):
         speaker = min((each.speaker for each in teachers), key=lambda speaker: speaker.confidence)
         try:
-            if isinstance(clips, SpkplugError) or not clips:
-                raise clips or SpkplugError("they never talk alone for long enough.")
+            if isinstance(clips, SpkplugError):
+                raise clips
+            if not clips:
+                raise SpkplugError("they never talk alone for long enough.")
             folder = library.folder_of(speaker.label) / LEARNED
         except SpkplugError as error:
             log.warning(f"Did not learn {speaker.label}: {error}")

@@ -117,7 +117,7 @@ def verdict(person: Person, shared: Sequence[Candidate], fit: float, by_correcti
     known = [c.name for c, source in claims if source in ("voice", "learned") and c.confidence >= SURE]
     best: dict[str, tuple[Candidate, Any]] = {}
     for claim in sorted(
-        claims, key=lambda claim: (_precedence(*claim, known), claim[0].confidence), reverse=True
+        claims, key=lambda claim: (_precedence(claim[0], claim[1], known), claim[0].confidence), reverse=True
     ):
         best.setdefault(name_key(claim[0].name), claim)
     if not best:
@@ -128,7 +128,7 @@ def verdict(person: Person, shared: Sequence[Candidate], fit: float, by_correcti
 
 
 def _precedence(candidate: Candidate, source: str, known: Sequence[str]) -> int:
-    """A sure match to the user's own clips outranks the words, and "Ada" gives way to a known Ada Lovelace."""
+    """A sure match to the user's clips outranks the words, and "Ada" gives way to a known Ada Lovelace."""
     if source == "voice" and candidate.confidence >= SURE:
         return 1
     words = name_words(candidate.name)

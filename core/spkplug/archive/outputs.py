@@ -113,13 +113,13 @@ class Outputs:
                 for _, path in self.destinations(place):
                     if (owner := owners.setdefault(folded(str(path)), source)) != source:
                         raise OutputError(f"{path}: would hold both {owner} and {source}. Rename one.")
-                    self._check(path)
+                    self.check(path)
             except OutputError as error:
                 errors[source] = error
         for each in self.formats if self.path and len(places) > 1 else ():
             if self.path and type(each).write_index is not Format.write_index:
                 paths = (self.path / f"{'_' * n}index{each.suffixes[0]}" for n in itertools.count())
-                self._check(index := next(path for path in paths if folded(str(path)) not in owners))
+                self.check(index := next(path for path in paths if folded(str(path)) not in owners))
                 self._indexed[each.name] = index, {}
         return errors
 
@@ -128,7 +128,7 @@ class Outputs:
             # A page's `enroll` command needs the folder, but results do not give away local paths.
             extra = {"voices": str(voices.absolute())} if voices and each.companions else {}
             shown = attrs.evolve(result, extra={**result.extra, **extra})
-            self._save(path, rendered(each, shown, path))
+            self.save(path, rendered(each, shown, path))
             if each.name in self._indexed:
                 brief = tuple(attrs.evolve(segment, words=(), extra={}) for segment in result.segments)
                 self._indexed[each.name][1][path] = attrs.evolve(shown, segments=brief)
@@ -137,9 +137,9 @@ class Outputs:
         for each in (each for each in self.formats if each.name in self._indexed):
             path, results = self._indexed[each.name]
             if results and (text := each.write_index(results, path)) is not None:
-                self._save(path, text)
+                self.save(path, text)
 
-    def _check(self, path: Path) -> None:
+    def check(self, path: Path) -> None:
         """Raise unless `path` may be written."""
         folder = next(parent for parent in path.absolute().parents if parent.exists())
         if not folder.is_dir() or not os.access(folder, os.W_OK) or path.is_dir():
@@ -154,9 +154,9 @@ class Outputs:
             why = "was edited after spkplug wrote it" if self.manifests.lists(path) else "is not from spkplug"
             raise OutputError(f"{path}: {why}. Choose another -o, or replace it with --force.")
 
-    def _save(self, path: Path, text: str) -> None:
-        self._check(path)  # Again: someone may have edited it during a long run.
-        content = text.encode(errors="replace")
+    def save(self, path: Path, content: str | bytes) -> None:
+        self.check(path)  # Again: someone may have edited it during a long run.
+        content = content.encode(errors="replace") if isinstance(content, str) else content
         with atomic_write(path) as file:
             file.write(content)
             self.manifests.add(path, content)

@@ -76,7 +76,7 @@ class Listener:
 
     def hear(self, job: Job, threads: int) -> Recording:
         notices: list[str] = []
-        transcript = job.transcript and read(job.transcript, job.path.stem, self.components.registry)
+        transcript = read(job.transcript, job.path.stem, self.components.registry) if job.transcript else None
         if job.media:
             result, people = self._with_audio(job.media, transcript, threads, notices)
         else:
@@ -128,7 +128,9 @@ class Listener:
                 aligned = assign_speakers(transcript, result)
                 result = aligned.result
                 notices += aligned.notices
-            used = {part.speaker for each in result.segments for part in (each, *each.words)}
+            used = {each.speaker for each in result.segments} | {
+                word.speaker for each in result.segments for word in each.words
+            }
             found = {each.id: Person(each.id, matched=each.candidates) for each in heard.result.speakers}
             people = []
             for speaker in (each for each in result.speakers if each.id in used):

@@ -1,10 +1,10 @@
 """Who speaks when, by name. These are the public names; plugins import nothing else from the core."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from spkplug.align import Aligned, assign_speakers, is_diarized
-from spkplug.archive.cache import Analyzed, analyze, get_ready
-from spkplug.archive.enrolling import Enrolled, enroll
 from spkplug.archive.folders import by_stem, files_under, is_media, matching
-from spkplug.archive.library import Library, load_cast
 from spkplug.archive.outputs import Outputs
 from spkplug.archive.workers import Workers
 from spkplug.arrays import Array, Floats, Ints, Seconds, sigmoid, softmax, unit
@@ -40,12 +40,17 @@ from spkplug.identify import Identified, identify, speakers_from
 from spkplug.model import Model
 from spkplug.observations import UNDECIDED, Analysis, Cast, Example, Labeling, Observations, Voiceprint
 from spkplug.one_cast import OneCastLabeler
-from spkplug.pipeline import Batch, Settings, run, run_all
 from spkplug.reading import Probe, Timing, probe, read, read_all, read_text, read_uem, readable
 from spkplug.references import example_from
 from spkplug.registry import Registry, default_registry
 from spkplug.result import Candidate, Evidence, Media, Result, Segment, Speaker, Word, name_key
 from spkplug.spans import covered, merge_spans, true_runs
+
+if TYPE_CHECKING:
+    from spkplug.archive.cache import Analyzed, analyze, get_ready
+    from spkplug.archive.enrolling import Enrolled, enroll
+    from spkplug.archive.library import Library, load_cast
+    from spkplug.pipeline import Batch, Settings, run, run_all
 
 __all__ = [
     "MEDIA_SUFFIXES",
@@ -153,3 +158,14 @@ __all__ = [
     "unit",
     "wav_bytes",
 ]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        """The pipeline loads on first use, which keeps `spkplug --help` quick."""
+        for module in ("archive.cache", "archive.library", "pipeline", "archive.enrolling") * (
+            name in __all__
+        ):
+            if found := getattr(import_module(f"spkplug.{module}"), name, None):
+                return found
+        raise AttributeError(f"module 'spkplug' has no attribute {name!r}")

@@ -30,6 +30,12 @@ def test_a_larger_archive_asks_for_a_better_match():
     assert [0, 1] not in groups([*pair, *np.eye(300)[2:]])
 
 
+def test_a_regular_links_where_one_pair_alone_would_not():
+    regular = np.eye(400)[1:41] * 0.55 + np.eye(400)[0]
+    assert list(range(40)) in groups([*regular, *np.eye(400)[41:]])
+    assert [0, 1] not in groups([*regular[:2], *np.eye(400)[41:]])
+
+
 def test_searching_by_cells_finds_what_the_full_search_does(monkeypatch):
     random = np.random.default_rng(0)
     people = np.r_[np.zeros(150, int), np.repeat(np.arange(1, 101), 2), np.arange(101, 500)]

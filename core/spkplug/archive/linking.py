@@ -14,6 +14,7 @@ NEIGHBOURS = 4  # For each voice. A few are enough, since a group grows through 
 SEARCH_ALL = 4096  # Up to this many voices, every pair is looked at.
 CELL, ROUNDS = 512, 20  # Beyond it, voices meet in cells of about this size, drawn anew so many times.
 MARGIN = 3.0  # The log odds that a link needs: 95%.
+CROWD = 30  # While groups form, no voice is taken to compete with more than this many others.
 SPLIT_PENALTY = 5.0  # The log odds against one person being two speakers of one recording.
 DELEGATES = 6  # The longest members of a group, which speak for it.
 
@@ -36,18 +37,19 @@ class _Group:
 def link(voices: Sequence[Voiceprint], recordings: Sequence[int], extractor: Extractor) -> Links:
     """Join groups, best match first, while all their delegates agree. So chains do not form.
 
-    The more voices there are, the more pairs match by chance, and the better a match must be.
+    The more voices there are for each member of a group, the more match it by chance, and the better a
+    match must be. A host's first two episodes cannot show that yet, so it is enforced at the end.
     """
     seconds = np.array([voice.seconds for voice in voices])
     owners = np.array(recordings)
 
-    def log_odds(first: list[int], second: list[int], size: int) -> float:
+    def log_odds(first: list[int], second: list[int], rivals: float) -> float:
         scores = extractor.compare([voices[i] for i in first], [voices[j] for j in second])
         weights = np.minimum.outer(seconds[first], seconds[second]) + 1e-6
         apart = owners[first][:, None] != owners[second]  # Only these scores are calibrated.
         if not apart.any() or scores.min() < 0:
             return -math.inf
-        return float(np.average(scores[apart], weights=weights[apart])) - math.log(len(voices) / size)
+        return float(np.average(scores[apart], weights=weights[apart])) - math.log(rivals)
 
     parents = list(range(len(voices)))
     groups = {index: _Group(1, [index], {recording}) for index, recording in enumerate(recordings)}
@@ -64,20 +66,20 @@ def link(voices: Sequence[Voiceprint], recordings: Sequence[int], extractor: Ext
         if small == large or (attempt := (small, one.size, large, other.size)) in refused:
             continue
         needed = MARGIN + SPLIT_PENALTY * (not one.recordings.isdisjoint(other.recordings))
-        if log_odds(one.delegates, other.delegates, other.size) < needed:
+        if log_odds(one.delegates, other.delegates, min(len(voices) / other.size, CROWD)) < needed:
             refused.add(attempt)
             continue
         longest = sorted(one.delegates + other.delegates, key=lambda index: (-seconds[index], index))
         other.recordings.update(groups.pop(small).recordings)
         groups[large] = _Group(one.size + other.size, longest[:DELEGATES], other.recordings)
         parents[small] = large
-    roots = [root(index) for index in range(len(voices))]
+    roots = np.array([root(index) for index in range(len(voices))], int)
     odds = np.full(len(voices), np.inf)
-    for index, group in enumerate(groups[each] for each in roots):
-        if group.size > 1:
-            others = [each for each in group.delegates if each != index]
-            odds[index] = log_odds([index], others, group.size - 1)
-    return Links(np.array(roots, int), sigmoid(odds))
+    for index, group in enumerate(groups[each] for each in roots.tolist()):
+        if others := [each for each in group.delegates if each != index]:
+            odds[index] = log_odds([index], others, len(voices) / (group.size - 1))
+    roots = np.where(odds >= MARGIN, roots, len(voices) + np.arange(len(voices)))
+    return Links(roots, np.where(np.bincount(roots)[roots] > 1, sigmoid(odds), 1.0))
 
 
 def alike(voices: int) -> float:

@@ -4,8 +4,6 @@ import logging
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from spkplug.archive.corrections import FILE
-from spkplug.archive.enrolling import enroll
 from spkplug.base.command import Command
 from spkplug.registry import Registry
 
@@ -26,6 +24,9 @@ class EnrollCommand(Command):
         add("--force", action="store_true", help="go on although the library's clips disagree")
 
     def run(self, arguments: Namespace, registry: Registry) -> int:
+        from spkplug.archive.corrections import FILE
+        from spkplug.archive.enrolling import enroll
+
         voices = arguments.voices
         done = enroll(
             arguments.result,

@@ -1,18 +1,14 @@
 """`spkplug run`."""
 
 import logging
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import attrs
 
-from spkplug.archive.outputs import rendered
 from spkplug.base.command import Command
 from spkplug.cli.arguments import add_component_arguments, components_from
-from spkplug.cli.summary import Unnamed, print_result
-from spkplug.cli.terminal import printable, progress
-from spkplug.pipeline import Batch, Settings
+from spkplug.cli.terminal import progress
 from spkplug.registry import Registry
 
 log = logging.getLogger("spkplug")
@@ -46,10 +42,13 @@ class RunCommand(Command):
         add_component_arguments(parser)
 
     def run(self, arguments: Namespace, registry: Registry) -> int:
+        from spkplug.cli.summary import carry_out, print_plan
+        from spkplug.pipeline import Batch, Settings
+
         settings = Settings(**{name: getattr(arguments, name) for name in attrs.fields_dict(Settings)})
         batch = Batch(arguments.inputs, settings, components_from(arguments, registry), progress)
         try:
-            (_print_plan if arguments.dry_run else _work)(batch)
+            (print_plan if arguments.dry_run else carry_out)(batch)
         finally:
             for error in batch.failures.values():
                 log.error(error)
@@ -58,35 +57,3 @@ class RunCommand(Command):
                 f"No media or transcripts in {', '.join(arguments.inputs)}. --dry-run shows what is skipped."
             )
         return int(bool(batch.failures or not batch.jobs))
-
-
-def _print_plan(batch: Batch) -> None:
-    for job in batch.jobs:
-        print(printable(f"{job} + {job.transcript}" if job.media and job.transcript else job))
-        for _, path in batch.outputs.destinations(job.place):
-            print(printable(f"  -> {path}"))
-    for path, reason in batch.skipped.items():
-        print(printable(f"skipped {path}: {reason}"))
-
-
-def _work(batch: Batch) -> None:
-    outputs = batch.outputs
-    unnamed, done, wordless = Unnamed(batch), 0, False
-    for job, result in batch if batch.jobs else ():
-        if not outputs.formats:
-            print_result(result)
-        elif not outputs.path:
-            sys.stdout.write(rendered(outputs.formats[0], result))
-        unnamed.add(job, result)
-        done += 1
-        wordless |= bool(result.segments) and not any(segment.text for segment in result.segments)
-    if wordless and any(not each.labels_only and each.name != "json" for each in outputs.formats):
-        log.warning("spkplug does not transcribe: without a transcript, the output holds only names.")
-    if outputs.path and done:
-        log.info(
-            f"Wrote {outputs.path}"
-            if outputs.is_file
-            else f"Wrote {done} of {done + len(batch.failures)} results to {outputs.path}"
-        )
-    if len(batch.jobs) > 1:
-        unnamed.report()

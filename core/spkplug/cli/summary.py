@@ -1,13 +1,15 @@
-"""What a person sees of results: a table of speakers and turns, and whom to name next."""
+"""What a person sees of a run: its plan, a table of speakers and turns, and whom to name next."""
 
 import logging
 import os
 import shlex
+import sys
 from collections import defaultdict
 from typing import NamedTuple
 
 from spkplug.archive.inputs import Job
 from spkplug.archive.moments import clearest_times, talk_time
+from spkplug.archive.outputs import rendered
 from spkplug.arrays import Seconds
 from spkplug.cli.terminal import print_table, printable
 from spkplug.pipeline import Batch
@@ -15,6 +17,39 @@ from spkplug.result import Result, Speaker
 
 log = logging.getLogger("spkplug")
 UNNAMED_SHOWN = 10
+
+
+def print_plan(batch: Batch) -> None:
+    for job in batch.jobs:
+        print(printable(f"{job} + {job.transcript}" if job.media and job.transcript else job))
+        for _, path in batch.outputs.destinations(job.place):
+            print(printable(f"  -> {path}"))
+    for path, reason in batch.skipped.items():
+        print(printable(f"skipped {path}: {reason}"))
+
+
+def carry_out(batch: Batch) -> None:
+    """Do the work, and show it."""
+    outputs = batch.outputs
+    unnamed, done, wordless = Unnamed(batch), 0, False
+    for job, result in batch if batch.jobs else ():
+        if not outputs.formats:
+            print_result(result)
+        elif not outputs.path:
+            sys.stdout.write(rendered(outputs.formats[0], result))
+        unnamed.add(job, result)
+        done += 1
+        wordless |= bool(result.segments) and not any(segment.text for segment in result.segments)
+    if wordless and any(not each.labels_only and each.name != "json" for each in outputs.formats):
+        log.warning("spkplug does not transcribe: without a transcript, the output holds only names.")
+    if outputs.path and done:
+        log.info(
+            f"Wrote {outputs.path}"
+            if outputs.is_file
+            else f"Wrote {done} of {done + len(batch.failures)} results to {outputs.path}"
+        )
+    if len(batch.jobs) > 1:
+        unnamed.report()
 
 
 def clock(time: Seconds | None) -> str:

@@ -1,0 +1,157 @@
+"""Names across a simulated archive in which each host says their name in one recording only.
+
+    python tests/benchmarks/archive_naming.py TRANSCRIPTS.jsonl.gz TRAINING WORK [--seed N] [--extractor E]
+
+Real transcripts are lent voices from TRAINING/voices. Each turn lasts 1 to 5 s, whatever its words, and
+each recording has its own microphone, room and noise. A host speaks from another source recording each
+time, where there is one. WORK keeps the archive. Speech is counted in words.
+"""
+
+import argparse
+import csv
+import gzip
+import json
+import re
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+import spkplug
+from spkplug import SAMPLE_RATE, Audio, name_key
+
+sys.path.insert(0, str(Path(__file__).parents[2] / "examples/recipes"))
+from simulate import without_pauses
+from simulate_acoustics import at_level, coloured, faded, hiss, in_room, microphone
+
+HOSTS, EPISODES, MOST_TURNS = 6, 7, 45
+
+
+def chosen(records, random):
+    """For each host, one recording where they say their name and others with it taken out."""
+    records = [records[i] for i in random.permutation(len(records)) if len(records[i]["turns"]) <= MOST_TURNS]
+    counts = Counter(
+        name for each in records for name in dict.fromkeys(t["speaker"] for t in each["turns"]) if name
+    )
+    hosts, archive = [name for name, _ in counts.most_common(HOSTS)], []
+    for host in hosts:
+        theirs = [r for r in records if any(t["speaker"] == host for t in r["turns"])]
+        theirs.sort(
+            key=lambda r: not any(t["speaker"] == host and f"m {host}" in t["text"] for t in r["turns"])
+        )
+        for number, record in enumerate(theirs[:EPISODES]):
+            records.remove(record)
+            hidden = [name for name in hosts if name != host or number]
+            present = [name for name in hidden if any(t["speaker"] == name for t in record["turns"])]
+            words = "|".join(re.escape(word) for name in present for word in (name, *name.split())) or "(?!)"
+            pattern = re.compile(rf"(I'm |I am |, )?\b({words})\b", re.IGNORECASE)
+            archive.append([turn | {"text": pattern.sub("", turn["text"])} for turn in record["turns"]])
+    return hosts, archive
+
+
+def casting(hosts, archive, training, random):
+    with (training / "voices.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if float(row["seconds"]) >= 12]
+    with (training.parent / "naming/first_names.csv").open() as file:
+        table = list(csv.reader(file))
+    female = {row[0].lower() for row in table[1:] if int(row[1]) > int(row[2])}
+    rows = [rows[i] for i in random.permutation(len(rows))]
+    people = dict.fromkeys([*hosts, *(who(n, turn) for n, turns in enumerate(archive) for turn in turns)])
+    for person in people:
+        gender = "f" if person.split()[0].lower() in female else "m"
+        fitting = [row for row in rows if row["gender"] == gender] or rows
+        row = max(fitting, key=lambda row: int(row["recordings"])) if person in hosts else fitting[0]
+        rows.remove(row)
+        people[person] = sorted((training / "voices" / row["speaker"]).iterdir())
+    return people
+
+
+def who(number, turn):
+    return turn["speaker"] or f"{number} {turn['cluster']}"
+
+
+def build(archive, people, work, random):
+    uses = Counter()
+    for number, turns in enumerate(archive):
+        speech, at, parts, segments = {}, Counter(), [], []
+        for person in dict.fromkeys(who(number, turn) for turn in turns):
+            source = people[person][uses[person] % len(people[person])]
+            uses[person] += 1
+            samples = np.roll(without_pauses(Audio(source).samples()), int(random.integers(1 << 24)))
+            speech[person] = at_level(samples)
+        for turn in turns:
+            person, start = who(number, turn), sum(map(len, parts)) / SAMPLE_RATE
+            size = int(np.clip(len(turn["text"].split()) / 20, 1, 5) * SAMPLE_RATE)
+            parts += [
+                faded(speech[person].take(range(at[person], at[person] + size), mode="wrap")),
+                np.zeros(4000),
+            ]
+            at[person] += size
+            label = f"SPEAKER_{int(turn['cluster'][1:]):02}"
+            segments.append(
+                {"start": start, "end": start + size / SAMPLE_RATE, "text": turn["text"], "speaker": label}
+            )
+        mix = at_level(in_room(coloured(np.concatenate(parts), microphone(random, 3)), random, 0.3, 12))
+        mix = mix + at_level(hiss(len(mix), random), -30)[: len(mix)]
+        bare = [{key: value for key, value in each.items() if key != "speaker"} for each in segments]
+        for folder, name, content in (
+            ("audio", f"{number:02}.wav", spkplug.wav_bytes(0.7 * mix / np.abs(mix).max())),
+            ("diarized", f"{number:02}.json", json.dumps({"segments": segments}).encode()),
+            ("words", f"{number:02}.json", json.dumps({"segments": bare}).encode()),
+        ):
+            (work / folder).mkdir(parents=True, exist_ok=True)
+            (work / folder / name).write_bytes(content)
+
+
+def right(guess, truth):
+    guess, truth = name_key(guess).split(), name_key(truth).split()
+    return guess[-1] == truth[-1] or guess == truth[:1]
+
+
+def score(batch, archive, hosts):
+    for error in batch.failures.values():
+        raise error
+    words, wrong = Counter(), Counter()
+    for result in batch.results.values():
+        names = {each.id: each.name for each in result.speakers}
+        truths = {round(each["start"], 2): turn for each, turn in archive[int(result.recording)]}
+        starts = sorted(truths)
+        for segment in result.segments:
+            truth = truths[starts[np.searchsorted(starts, segment.start + 0.02) - 1]]["speaker"]
+            if truth:
+                name, size = names.get(segment.speaker), len(segment.text.split())
+                verdict = "unnamed" if not name else "right" if right(name, truth) else "wrong"
+                words.update({verdict: size, "all": size, f"host {verdict}": size * (truth in hosts)})
+                wrong[f"{truth} as {name}"] += size * (verdict == "wrong")
+    host_words = sum(count for key, count in words.items() if key.startswith("host"))
+    return (
+        f"rightly named {words['right'] / words['all']:.1%}, "
+        f"precision {words['right'] / max(words['right'] + words['wrong'], 1):.1%}, "
+        f"hosts named {words['host right'] / host_words:.1%}; worst: {(+wrong).most_common(3)}"
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("transcripts", "training", "work"):
+        parser.add_argument(name, type=Path)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--extractor")
+    arguments = parser.parse_args()
+    random, work = np.random.default_rng(arguments.seed), arguments.work / str(arguments.seed)
+    with gzip.open(arguments.transcripts, "rt", encoding="utf-8") as lines:
+        hosts, archive = chosen([json.loads(line) for line in lines], random)
+    if not work.exists():
+        build(archive, casting(hosts, archive, arguments.training, random), work, random)
+    timed = [json.loads(path.read_text())["segments"] for path in sorted((work / "diarized").iterdir())]
+    archive = [list(zip(*pair, strict=True)) for pair in zip(timed, archive, strict=True)]
+    print(f"{len(archive)} recordings, {sum(each[-1]['end'] for each in timed) / 60:.0f} minutes")
+    print("text alone:", score(spkplug.run_all(work / "diarized"), archive, hosts))
+    for kind in ("diarized", "words"):
+        batch = spkplug.run_all(work / "audio", transcript=work / kind, extractor=arguments.extractor)
+        print(f"audio and {kind}:", score(batch, archive, hosts))
+
+
+if __name__ == "__main__":
+    main()

@@ -9,6 +9,7 @@ import numpy as np
 from spkplug import Floats, Result, Seconds, Speaker, merge_spans
 
 SAMPLE_SECONDS: Seconds = 8.0
+_PAUSE: Seconds = 0.6
 # A shorter stretch could be lost to rounding between the page and the result file.
 _SHORTEST_SOLO: Seconds = 0.05
 
@@ -17,13 +18,17 @@ Span = tuple[Seconds, Seconds]
 
 @attrs.frozen(eq=False)
 class Talker:
-    """`number` is the rank by talk time. `solo` is the longest stretch in which nobody else talks."""
+    """`number` is the rank by talk time.
+
+    `solo` is their longest unbroken speech with nobody else's, and `passage` the same with pauses allowed.
+    """
 
     speaker: Speaker
     number: int
     spans: Floats
     turns: int
     solo: Span | None
+    passage: Span | None
 
     @property
     def seconds(self) -> Seconds:
@@ -31,7 +36,7 @@ class Talker:
 
     @property
     def sample(self) -> Span | None:
-        start, end = self.solo or _longest(self.spans)
+        start, end = self.passage or self.solo or _longest(self.spans)
         return (start, min(end, start + SAMPLE_SECONDS)) if end > start else None
 
     @property
@@ -60,8 +65,9 @@ def talkers(result: Result) -> list[Talker]:
     spans = {speaker.id: merge_spans(np.array(times[speaker.id])) for speaker in result.speakers}
     ranked = sorted(result.speakers, key=lambda speaker: (-_total(spans[speaker.id]), -turns[speaker.id]))
     solos = _longest_solos([spans[speaker.id] for speaker in ranked])
+    passages = _longest_solos([merge_spans(spans[speaker.id], _PAUSE) for speaker in ranked])
     return [
-        Talker(speaker, number, spans[speaker.id], turns[speaker.id], solos.get(number))
+        Talker(speaker, number, spans[speaker.id], turns[speaker.id], solos.get(number), passages.get(number))
         for number, speaker in enumerate(ranked)
     ]
 

@@ -111,12 +111,12 @@ def test_only_one_persons_microphone_is_inverted(tmp_path):
         ("a.wv", "wavpack", "7.1"),
     ],
 )
-def test_surround_favours_the_centre(tmp_path, name, codec, layout):
+def test_surround_gives_the_centre(tmp_path, name, codec, layout):
     channels = [beeps(48000, [(0, 3)], 3, hertz=1000)] * (int(layout[0]) + 1)
     channels[2] = beeps(48000, seconds=3)
     samples = Audio(write_media(tmp_path / name, channels, codec, 48000, layout)).samples()
     assert amplitude_at(samples, 440, 1.2, 1.8) == pytest.approx(0.3, rel=0.1)
-    assert amplitude_at(samples, 1000, 1.2, 1.8) < 0.07
+    assert amplitude_at(samples, 1000, 1.2, 1.8) < 0.01
 
 
 def test_surround_with_an_unused_centre(tmp_path):

@@ -31,6 +31,11 @@ def test_the_time_for_enroll_is_where_only_that_speaker_talks():
     }
 
 
+def test_a_sample_runs_across_pauses_but_the_time_for_enroll_is_in_speech():
+    (talker,) = talkers(result_of([(0, 3, "a"), (3.5, 6, "a"), (6.4, 9, "a"), (20, 24, "a")]))
+    assert (talker.handle, talker.sample) == ("@22.00", (0, 8))
+
+
 def test_talk_time_counts_a_speakers_own_overlap_once():
     result = result_of([(0, 3, "a"), (4, 9, "b"), (5, 10, "b"), (11, 11, "a")])
     assert [(each.speaker.id, each.seconds, each.turns) for each in talkers(result)] == [

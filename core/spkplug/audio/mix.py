@@ -8,8 +8,6 @@ import numpy as np
 from spkplug.arrays import Floats
 from spkplug.audio.pieces import Piece
 
-# Left and right stay audible at this weight, for a line spoken off centre, while their music recedes.
-_BESIDE_CENTRE = 0.1
 # A centre with less than this share of the front's energy is unused, as when stereo is saved as 5.1.
 _UNUSED_CENTRE = 1e-3
 _CENTRE = 2
@@ -24,7 +22,7 @@ def mix_down(pieces: Iterable[Piece], unlabelled_is_surround: bool) -> Iterator[
     for piece in pieces:
         samples = piece.samples
         if _is_surround(piece, unlabelled_is_surround) and _uses_centre(samples):
-            samples = samples[None, _CENTRE] + _BESIDE_CENTRE * (samples[0] + samples[1])
+            samples = samples[None, _CENTRE]
         elif len(samples) > 1:
             samples = _average(samples, piece.rate // _POLARITY_CHECKS_PER_SECOND + 1, polarities)
         yield attrs.evolve(piece, samples=samples, channels=())

@@ -2,6 +2,8 @@
 
 import re
 
+# More changes of voice than this in one cue are a list, or a whole scene, and no dialogue.
+MOST_PARTS = 12
 _SOUND = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|（[^（）]*）|【[^【】]*】|\*[^*]*\*")
 _SONG = re.compile(r"[\s>‐–—-]*(?:[♪♫♬♩🎵🎶¶]|[#*](?:\s|$))")
 _DASH = r"[‐–—-](?![\d-])"
@@ -20,5 +22,5 @@ def dialogue_parts(text: str) -> list[str]:
     cuts = {match.start() for match in _AFTER_SENTENCE.finditer(text)}
     if re.match(_DASH, text):  # Then a dash in mid-sentence is an interruption, if a capital follows.
         cuts |= {match.start() for match in _ANYWHERE.finditer(text) if not match[1].islower()}
-    edges = sorted({0, *cuts})
+    edges = sorted({0, *cuts}) if len(cuts) < MOST_PARTS else [0]
     return [text[start:end].strip() for start, end in zip(edges, [*edges[1:], len(text)], strict=True)]

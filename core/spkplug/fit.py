@@ -13,9 +13,9 @@ SILENCE, SEVERAL = -1, -2
 # Cues are judged this many at a time: enough to tell fit from chance, few enough to find a cut scene.
 BLOCK = 40
 LAGS = np.arange(-480, 481) / 4
-_NEAR = np.abs(LAGS) <= 0.5
+NEAR_LAGS = LAGS[np.abs(LAGS) <= 0.5]
 # Skill runs from 0, the fit of cues placed at random, to 1, where each cue holds one voice and no silence.
-POOR_SKILL, GOOD_SKILL = 0.15, 0.5
+POOR_SKILL, GOOD_SKILL, CLEARLY_BETTER = 0.15, 0.5, 0.3
 SHORTEST_SPAN: Seconds = 0.25
 
 
@@ -121,22 +121,30 @@ def _owners(
 def _judge(cues: Floats, voice: Ints) -> tuple[Seconds, bool]:
     """The lag at which these cues fit, and whether they fit at none."""
     points = cues[:, :1] + (cues[:, 1:] - cues[:, :1]) * np.linspace(0.05, 0.85, 8)
-    frames = ((points + LAGS[:, None, None]) / STEP).astype(int)
-    inside = (frames >= 0) & (frames < len(voice))
-    heard = np.where(inside, voice[frames % len(voice)], SILENCE)
-    one_voice = (heard[..., :4] == heard[..., 4:]) & (heard[..., :4] != SILENCE)
-    fits = one_voice.mean(axis=(1, 2))
-    silent = (heard[_NEAR] == SILENCE).mean() > 0.7
+
+    def heard_at(lags: Floats, wrap: bool = False) -> Ints:
+        """[lags, cues, points]"""
+        frames = ((points + lags[:, None, None]) / STEP).astype(int)
+        heard = voice[frames % len(voice)]
+        return heard if wrap else np.where((frames >= 0) & (frames < len(voice)), heard, SILENCE)
+
+    def one_voice(heard: Ints) -> Floats:
+        """By lag, how often the first half of a cue has speech, and the second the same voice."""
+        return np.asarray(
+            ((heard[..., :4] == heard[..., 4:]) & (heard[..., :4] != SILENCE)).mean(axis=(1, 2))
+        )
+
+    near = heard_at(NEAR_LAGS)
+    silent = bool((near == SILENCE).mean() > 0.7)
     # Lags that push the cues off the recording would make chance look worse than it is.
-    wrapped = voice[frames % len(voice)]
-    chance = float(
-        np.median(((wrapped[..., :4] == wrapped[..., 4:]) & (wrapped[..., :4] >= 0)).mean(axis=(1, 2)))
-    )
+    chance = float(np.median(one_voice(heard_at(LAGS[::24], wrap=True))))
     if chance > 0.8 or len(cues) < BLOCK // 4:  # One voice that never stops, or too few cues to tell.
-        return 0.0, bool(silent)
-    skills = (fits - chance) / (1 - chance)
-    now, best = skills[_NEAR].max(), int(skills.argmax())
-    margin = 0.3 * np.sqrt(BLOCK / len(cues))
-    if skills[best] - now > margin and skills[best] > GOOD_SKILL * (BLOCK / len(cues)) ** 0.4:
-        return float(LAGS[best]), False
-    return 0.0, bool(silent or (now < POOR_SKILL and len(cues) >= BLOCK // 2))
+        return 0.0, silent
+    now = (one_voice(near).max() - chance) / (1 - chance)
+    luck = np.sqrt(BLOCK / len(cues))  # The fewer the cues, the better some wrong lag will fit.
+    needed = max(now + CLEARLY_BETTER * luck, GOOD_SKILL * luck)
+    if needed < 1:
+        skills = (one_voice(heard_at(LAGS)) - chance) / (1 - chance)
+        if skills.max() > needed:
+            return float(LAGS[skills.argmax()]), False
+    return 0.0, silent or bool(now < POOR_SKILL and len(cues) >= BLOCK // 2)

@@ -17,6 +17,10 @@ from spkplug.result import Result
 T = TypeVar("T")
 
 
+class _NoTranscriptError(InputError):
+    """A sound file of some other kind."""
+
+
 class Timing(enum.IntEnum):
     """How finely a transcript is timed; more is better."""
 
@@ -93,15 +97,16 @@ def readable(path: Path | str, registry: Registry | None = None) -> bool:
 
 def probe(path: Path | str, recording: str | None = None, registry: Registry | None = None) -> Probe:
     """Never raises for a bad file. It opens only a `readable` one, and hands back what it read."""
-    if not readable(path, registry):
+    if not (candidates := _by_suffix(Path(path), registry)):
         return Probe(problem=f"{path}: no format reads files with this suffix.")
-    reader = None
+    name = candidates[-1].name  # Until the content says better: a truncated file is still a transcript.
     try:
         document = Document.open(Path(path), recording)
         reader = _reader(document, registry)
+        name = reader.name
         result = _call(reader, reader.read, document)
     except SpkplugError as error:
-        return Probe(format=reader.name if reader else None, problem=str(error))
+        return Probe(format=None if isinstance(error, _NoTranscriptError) else name, problem=str(error))
     bare = reader.labels_only or (result.segments and not any(segment.text for segment in result.segments))
     return Probe("labels" if bare else "transcript", Timing.of(result), reader.name, result)
 
@@ -122,10 +127,12 @@ def _reader(document: Document, registry: Registry | None) -> Format:
             return reader
     known = sorted({"." + suffix.split(".")[-1] for cls in _readers(registry) for suffix in cls.suffixes})
     if not document.text.strip():
-        raise document.error("the file is empty. Export the transcript again.")
-    if document.path.suffix.lower() in known:
-        raise document.error("holds no transcript that spkplug knows. `spkplug list` shows the formats.")
-    raise document.error(f"not named like a transcript. spkplug reads {', '.join(known)}.")
+        cause = "the file is empty. Export the transcript again."
+    elif document.path.suffix.lower() in known:
+        cause = "holds no transcript that spkplug knows. `spkplug list` shows the formats."
+    else:
+        cause = f"not named like a transcript. spkplug reads {', '.join(known)}."
+    raise _NoTranscriptError(f"{document.path}: {cause}")
 
 
 def _call(reader: Format, method: Callable[[Document], T], document: Document) -> T:

@@ -7,7 +7,7 @@ from typing import Any
 from spkplug import Document, Result
 from spkplug_formats.captions import Caption, Subtitles
 from spkplug_formats.cues import Cue, result_of
-from spkplug_formats.markup import JOINER
+from spkplug_formats.markup import JOINER, escape, unescape
 from spkplug_formats.values import clock, on_line, one_line, printable, required_seconds
 
 _COLUMNS = ("layer", "start", "end", "style", "name", "marginl", "marginr", "marginv", "effect", "text")
@@ -66,7 +66,8 @@ class Ass(Subtitles):
                 fields = dict(zip(columns, values, strict=True))
                 start, end = required_seconds(fields.pop("start")), required_seconds(fields.pop("end"))
             markup = fields.pop("text")
-            fields |= {"name": fields.get("name", "").replace(_COMMA, ","), "before": before.strip()}
+            name = unescape(fields.get("name", "").replace(_COMMA, ","), "ass")
+            fields |= {"name": name, "before": before.strip()}
             fields = {key: value for key, value in fields.items() if value != _DEFAULTS.get(key, "")}
             cues.append(Cue(start, max(start, end), markup, "ass", len(cues), fields))
         footer = "\n".join(others)
@@ -104,6 +105,6 @@ def _lines(caption: Caption, columns: tuple[str, ...]) -> list[str]:
     cue = caption.cue
     fields = _DEFAULTS | dict(cue.fields if cue.dialect == "ass" else {})
     fields |= {"start": clock(cue.start, ".", 2, 1), "end": clock(cue.end, ".", 2, 1)}
-    fields["name"] = caption.voice or fields.get("name", "")
+    fields["name"] = escape(one_line(caption.voice or fields.get("name")), "ass")
     values = [one_line(fields.get(column)).replace(",", _COMMA) for column in columns[:-1]]
     return [fields.get("before", ""), f"Dialogue: {','.join([*values, caption.markup])}"]

@@ -20,7 +20,7 @@ LONGEST_CUE, TWO_LINES = 160, 84
 
 
 class Caption(NamedTuple):
-    """A cue to write. `cue` is what is known of its source; `voice` is its first speaker's name or id."""
+    """A cue to write. `cue` is what is known of its source; `voice` is its sole speaker's name or id."""
 
     cue: Cue
     markup: str
@@ -68,7 +68,8 @@ class _Screen:
 
     def caption(self, cue: Cue, segments: Sequence[Segment]) -> Caption | None:
         voices = [self.labels.get(segment.speaker or "") for segment in segments]
-        voice = next(filter(None, voices), None)
+        speaking = {name for name, s in zip(voices, segments, strict=True) if name or is_speech(s.text)}
+        voice = speaking.pop() if len(speaking) == 1 else None
         if self.wordless:
             # With no names either, the ids are all that there is to show.
             shows = voice and (segments[0].speaker in self.named or not self.named)

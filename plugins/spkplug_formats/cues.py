@@ -12,6 +12,9 @@ from spkplug_formats.markup import DIALECTS, parse
 from spkplug_formats.prefixes import Prefix, find_labels, has_dash, line_starts, marks_every_change, prefix_at
 from spkplug_formats.values import label, one_line, printable, required_seconds
 
+# Each speaker's segment keeps the whole cue, so a cue with more is not split.
+MOST_SPEAKERS = 12
+
 
 @attrs.frozen
 class Cue:
@@ -116,6 +119,10 @@ def _parts(cue: Cue, shown: _Shown, prefixes: Sequence[Prefix]) -> list[Segment]
     speakers = {0: None} | (shown.voices or {prefix.line: prefix.name for prefix in prefixes})
     if prefixes and not shown.voices:
         speakers = {at: None for at in line_starts(text) if has_dash(text, at)} | speakers
+    if len(speakers) > 2 * MOST_SPEAKERS:  # A voice tag makes two marks.
+        return [
+            Segment(cue.start, cue.end, text=one_line(text), extra=attrs.evolve(cue, labels=()).as_extra())
+        ]
     labelled = {prefix.line: prefix for prefix in prefixes}
     parts: list[tuple[int, int, str | None, str]] = []
     for begin, end in pairwise([*sorted(speakers), len(text)]):

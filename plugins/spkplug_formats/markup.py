@@ -50,7 +50,7 @@ def parse(markup: str, dialect: str) -> list[Piece]:
             if dialect == "ass" and (modes := re.findall(r"\\p(\d)", source)):
                 drawing = modes[-1] != "0"
         elif source:
-            text = "" if drawing else _unescape(source, dialect)
+            text = "" if drawing else unescape(source, dialect)
             # What a browser would take for a tag, such as `<inaudible>`, is text here.
             pieces.append(Piece(text, escape(text, "vtt") if dialect == "vtt" and "<" in source else source))
     return pieces
@@ -65,7 +65,7 @@ def escape(text: str, dialect: str) -> str:
         return html.escape(text, quote=False)
     if dialect == "ass":
         return re.sub(r"[{}\\\n\xa0]", lambda found: _ASS_STAND_INS[found[0]], text)
-    return re.sub(r"<(?=/?[A-Za-z])|\{(?=\\)|--(?=>)|\\(?=[Nnh])", rf"\g<0>{JOINER}", text)
+    return re.sub(r"<(?=/?[A-Za-z])|\{(?=\\)|--(?=>)|[-–—](?=>\s*-?\d)|\\(?=[Nnh])", rf"\g<0>{JOINER}", text)
 
 
 def translate(pieces: list[Piece], source: str, target: str) -> list[Piece]:
@@ -91,7 +91,7 @@ def translate(pieces: list[Piece], source: str, target: str) -> list[Piece]:
     return translated + [Piece("", _tag(style, "", target)) for style in reversed(opened) if target != "ass"]
 
 
-def _unescape(source: str, dialect: str) -> str:
+def unescape(source: str, dialect: str) -> str:
     if dialect == "vtt":
         # Only whole references, so that `R&D&reg` and the like stay as typed.
         source = re.sub(r"&#?\w{1,12};", lambda found: html.unescape(found[0]), source)

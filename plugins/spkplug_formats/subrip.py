@@ -12,7 +12,7 @@ from spkplug_formats.rolling import unroll
 from spkplug_formats.values import clock, on_line, one_line, printable, required_seconds
 
 _TIME = r"-?\d[\d:.,]{0,24}"
-_TIMING = re.compile(rf"\s*({_TIME}) ?\s*(?:--?>|[–—]-?>|→)\s*({_TIME})(\s.*)?")
+_TIMING = re.compile(rf"\s*({_TIME}) ?\s*(?:--?>|[–—]-?>)\s*({_TIME})(\s.*)?")
 _DAMAGED_TIMING = re.compile(r"\s*\S{0,4}\d:\S{1,20}\s*-->|.{0,30}-->\s*\d+:\d")
 _VTT_BLOCK = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 _SETTING = re.compile(r"(?:vertical|line|position|size|align|region|[XY][12]):[^\s>]+")
@@ -91,7 +91,7 @@ def read_cues(document: Document, dialect: str) -> Result:
 
 def _timings(document: Document, lines: list[str]) -> Iterator[tuple[int, re.Match[str]]]:
     for at, line in enumerate(lines):
-        if ">" not in line and "→" not in line:
+        if ">" not in line:
             continue
         if (found := _TIMING.fullmatch(line)) and _is_timing(found):
             yield at, found
@@ -101,7 +101,7 @@ def _timings(document: Document, lines: list[str]) -> Iterator[tuple[int, re.Mat
 
 
 def _is_timing(found: re.Match[str]) -> bool:
-    """`1 -> 2` and `9:00 → 10:00` are words in a cue."""
+    """`1 -> 2` and `9:00 -> 10:00` are words in a cue."""
     return all(re.search(r":.*:|[.,]\d\d", time) for time in found.group(1, 2)) or (
         "-->" in found[0] and any(mark in found[2] for mark in ":.") and not (found[3] or "").strip()
     )

@@ -36,6 +36,8 @@ def label(value: Any) -> str | None:
 
 def seconds(value: Any, unit: float = 1.0) -> Seconds | None:
     """A number of `unit`s, or a clock time, or None where the file gives no time. Never negative."""
+    if type(value) is float and unit == 1 and 0 <= value <= MAX_HOURS * 3600:
+        return value
     if value is None or (isinstance(value, str) and value.strip().lower() in _MISSING):
         return None
     try:

@@ -33,6 +33,7 @@ def test_usual_encodings(tmp_path, encoding, lines):
         ("a.txt", "0.0\t1.0\tAda\n", ("labels", Timing.CUES, "audacity")),
         ("a.srt", "Not subtitles", (None, Timing.UNTIMED, "srt")),
         ("a.json", '{"title": "A download"}', (None, Timing.UNTIMED, None)),
+        ("a.json", '{"segments": [{"sta', (None, Timing.UNTIMED, "json")),
         ("a.csv", "name,gender\nAda,f", (None, Timing.UNTIMED, None)),
         ("a.mp3", "", (None, Timing.UNTIMED, None)),
     ],

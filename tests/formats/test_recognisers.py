@@ -1,7 +1,10 @@
+import json
+from pathlib import Path
+
 import pytest
 
-from spkplug import InputError, Timing
-from transcript_files import parse, said, times
+from spkplug import InputError, OutputError, Timing
+from transcript_files import parse, said, times, write
 
 HELLO = [(1.0, 1.4, "Hello,"), (1.5, 2.0, "Ada."), (2.5, 3.0, "Hi.")]
 
@@ -132,3 +135,28 @@ def test_silence_is_an_empty_transcript():
 def test_other_json_gets_a_message(data, message):
     with pytest.raises(InputError, match=message):
         parse(data, ".json")
+
+
+def mutations(value):
+    """The value with each of its parts in turn replaced by one of another type."""
+    yield from (None, True, -1, 10**400, "x\ud800", [], [[1]], {"a": {}})
+    if isinstance(value, dict):
+        for key in value:
+            yield from ({**value, key: changed} for changed in mutations(value[key]))
+    elif isinstance(value, list) and value:
+        yield from ([changed, *value[1:]] for changed in mutations(value[0]))
+
+
+@pytest.mark.parametrize("dialect", [*DIALECTS, "spkplug"])
+def test_a_value_of_the_wrong_type_gives_a_result_or_a_message(dialect):
+    own = json.loads(Path(__file__).with_name("result_v1.json").read_text(encoding="utf-8"))
+    outcomes = set()
+    for data in mutations(DIALECTS.get(dialect, own)):
+        try:
+            found = parse(json.dumps(data), ".json")
+            for name in ("json", "vtt", "ass", "csv"):
+                write(found, name).encode()
+            outcomes.add("result")
+        except (InputError, OutputError):
+            outcomes.add("message")
+    assert outcomes == {"result", "message"}

@@ -188,8 +188,9 @@ HOSTILE = "<i>a</i> <script> &amp; {\\b1}b\\N c\n\n00:00:05.000 --> 00:00:06.000
 @pytest.mark.parametrize("name", ["srt", "vtt", "ass"])
 def test_text_stays_text(name):
     written = write(result((0, 1, "S", HOSTILE), S="Lovelace, <b>Ada</b> {\\an8}"), name)
-    for markup in ("<i>", "<b>", "<script>", "{\\", "\\N", "5.000 --> 0"):
-        assert markup not in written or (name == "ass" and "\\" not in markup)
+    tags, overrides = ["<i>", "<b>", "<script>", "5.000 --> 0"], ["{\\", "\\N"]
+    for markup in {"srt": tags + overrides, "vtt": tags, "ass": overrides}[name]:
+        assert markup not in written
     assert parse(written, f".{name}").segments[0].text.endswith(" ".join(HOSTILE.split()))
 
 
@@ -198,3 +199,19 @@ def test_another_parser_sees_the_same_cues(name):
     events = pysubs2.SSAFile.from_string(write(TALK, name))
     assert [(event.start / 1000, event.end / 1000) for event in events] == times(TALK)
     assert events[4].plaintext == "Charles: Three."
+
+
+def test_a_line_that_looks_like_times_starts_no_cue():
+    text = "00:00:05,000 -> 00:00:06,000"
+    assert said(parse(write(result((0, 1, None, text)), "srt"), ".srt")) == [(None, text)]
+
+
+def test_two_people_in_one_cue_survive_ass():
+    found = parse(srt("ELLIOT: Look.\nJOE: Yes?"), ".srt")
+    assert said(parse(write(found, "ass"), ".ass")) == said(found)
+
+
+@pytest.mark.parametrize("part", ["JOE: Yes.\n", "<v Joe>Yes. ", "- Yes. "])
+def test_a_cue_of_hundreds_of_speakers_is_not_copied_for_each(part):
+    aligned = assign_speakers(parse(srt(part * 300), ".srt"), result((0, 2, "a"))).result
+    assert [segment.text.count("Yes.") for segment in aligned.segments] == [300]

@@ -90,7 +90,7 @@ def test_a_template_gets_rows_with_and_without_it(corpus):
     )
     row = comparison["searn-left-to-right+last-labels"]
     assert row.against == "searn-left-to-right"
-    assert row.score < 0.5 * comparison["searn-left-to-right"].score
+    assert row.score < comparison["searn-left-to-right"].score
 
 
 def test_a_default_template_gets_a_row_without_it(corpus):

@@ -2,7 +2,8 @@
 
     python examples/recipes/simulate.py MATERIAL OUT [--episodes N] [--seed N]
 
-MATERIAL has voices/<speaker>/<recordings>, sounds/{laugh,music,noise}/ and timelines/<genre>/*.rttm.
+MATERIAL has voices/<speaker>/<recordings>, sounds/{laugh,music,noise}/ and
+timelines/{series,meetings,broadcast}/*.rttm.
 Each OUT/<number>/ gets episode.wav, episode.rttm, and voices/<speaker>.wav for everyone who speaks.
 An enrolment clip shares no audio with its episode.
 """
@@ -24,8 +25,33 @@ FRAME = 160
 LONGEST_PAUSE_FRAMES = 30
 # Hearing the same words again makes a voice too easy to match, so a recording is used at most this often.
 MOST_REUSE = 1.6
+# Television has the shortest turns and the most errors, so it is drawn most often.
+GENRES = {"series": 0.5, "meetings": 0.32, "broadcast": 0.18}
 
 Turn = tuple[float, float, str]
+
+
+@attrs.frozen
+class Style:
+    """`natural` turns run from pause to pause. `live` ones also hesitate, and vary in loudness.
+
+    `mood` is how much a voice changes between turns, and `harshness` how bad the rooms are, from 0 to 1.
+    """
+
+    genre: str
+    natural: bool
+    live: bool
+    mood: float
+    harshness: float
+
+    @classmethod
+    def draw(cls, rng: Generator) -> "Style":
+        genre = str(rng.choice(list(GENRES), p=list(GENRES.values())))
+        natural = rng.random() < (0.4 if genre == "series" else 0.7)
+        live = natural and genre != "series"
+        return cls(
+            genre, natural, live, rng.choice([0, 0.015, 0.03, 0.05]), rng.uniform(0, 0.5 if live else 1)
+        )
 
 
 @attrs.frozen
@@ -37,7 +63,7 @@ class Episode:
 
 def loud_frames(samples: Floats) -> np.ndarray:
     level = 10 * np.log10((frames(samples, FRAME, FRAME) ** 2).mean(axis=1) + 1e-10)
-    quiet, loud = np.percentile(level, [5, 95])
+    quiet, loud = np.percentile(level[level > -99], [5, 95])
     return level > min(max(loud - 28, quiet + 6), loud - 12)
 
 
@@ -47,20 +73,30 @@ def without_pauses(samples: Floats) -> Floats:
     return at_level(frames(samples, FRAME, FRAME)[keep].ravel())
 
 
-def utterances(speech: Floats, rng: Generator, sizes: list[int], natural: bool) -> Iterator[Floats]:
+def hesitant(speech: Floats, rng: Generator) -> Floats:
+    """With some pauses drawn out. A listener marks such a pause as part of the turn."""
+    pauses = true_runs(~loud_frames(speech))
+    chosen = pauses[(np.diff(pauses)[:, 0] > 12) & (rng.random(len(pauses)) < 0.35)]
+    places = np.repeat(chosen.sum(axis=1) * FRAME // 2, rng.integers(SAMPLE_RATE // 2, size=len(chosen)))
+    return np.insert(speech, places, 0)
+
+
+def utterances(speech: Floats, rng: Generator, sizes: list[int], style: Style) -> Iterator[Floats]:
     """Successive stretches of at most those sizes.
 
     Natural ones run from pause to pause where they can, with the margin that a listener would mark.
     The others are cut off anywhere, as by an editor.
     """
+    if style.live:
+        speech = hesitant(speech, rng)
     loud = loud_frames(speech)
     phrases = merge_spans(true_runs(loud), gap=5).astype(int)
     cursor = rng.choice(phrases[:, 0])
     for size in sizes:
         count = max(size // FRAME, 1)
-        if natural:
+        if style.natural:
             cursor = phrases[np.searchsorted(phrases[:, 0], cursor) % len(phrases), 0] - rng.integers(2, 7)
-            lengths = (phrases[:, 1] + rng.integers(4, 12) - cursor) % len(loud)
+            lengths = (phrases[:, 1] + rng.integers(4, 20 if style.live else 12) - cursor) % len(loud)
             fitting = lengths[(lengths <= count) & (lengths > max(count // 2, 20))]
             count = fitting.max() if len(fitting) else count
         else:
@@ -80,40 +116,41 @@ class Simulator:
             folder.name: [without_pauses(recording) for recording in load(folder)]
             for folder in sorted((material / "voices").iterdir())
         }
-        self.timelines = [
-            sorted(genre.glob("*.rttm")) for genre in sorted((material / "timelines").iterdir())
-        ]
+        self.timelines = {genre: sorted((material / "timelines" / genre).glob("*.rttm")) for genre in GENRES}
 
     def episode(self, rng: Generator) -> Episode:
-        timeline, seconds = self._timeline(rng)
-        mood = rng.choice([0.0, 0.015, 0.03, 0.05])
+        style = Style.draw(rng)
+        timeline, seconds = self._timeline(style.genre, rng)
         speech = np.zeros(int(seconds * SAMPLE_RATE), np.float32)
-        natural = rng.random() < 0.5
         turns, clips = [], {}
         for role, name in self._casting(timeline, rng).items():
-            clips[name], material = self._split(self.voices[name], mood, rng)
+            clips[name], material = self._split(self.voices[name], style.mood, rng)
             spans = merge_spans(np.array([turn[:2] for turn in timeline if turn[2] == role]))
-            own_level = rng.normal(0, 2.5)
+            own_level = rng.normal(0, 4 if style.live else 2.5)
             sizes = (np.diff(spans)[:, 0] * SAMPLE_RATE).astype(int).tolist()
-            lines = utterances(material, rng, sizes, natural)
-            for start, size, words in zip(spans[:, 0], sizes, lines, strict=True):
-                first = int(start * SAMPLE_RATE)
-                words = sped(words, 1 + rng.normal(0, mood))[: min(size, len(speech) - first)]
-                words = coloured(words, microphone(rng, 1 + 60 * mood))
-                speech[first : first + len(words)] += at_level(faded(words), own_level + rng.normal(0, 2))
+            lines = utterances(material, rng, sizes, style)
+            for (start, end), size, words in zip(spans, sizes, lines, strict=True):
+                first, level = int(start * SAMPLE_RATE), own_level + rng.normal(0, 2)
+                others = sum(a < (start + end) / 2 < b for a, b, who in timeline if who != role)
+                if style.live and end - start < 1.5:  # "Mm-hm" is said softly, more so under another voice.
+                    level -= rng.uniform(0, 18 if others else 10)
+                if style.live and end - start < 4 and others >= 2 and rng.random() < 0.5:
+                    laughs = self.sounds["laugh"]  # References of meetings count laughing along as speech.
+                    words = acoustics.excerpt(laughs[rng.integers(len(laughs))], size, rng)
+                words = sped(words, 1 + rng.normal(0, style.mood))[: min(size, len(speech) - first)]
+                words = coloured(words, microphone(rng, 1 + 60 * style.mood))
+                speech[first : first + len(words)] += at_level(faded(words), level)
                 turns.append((start, start + len(words) / SAMPLE_RATE, name))
         channel = microphone(rng, 3, telephone=rng.random() < 0.05)
         shared = rng.random() < 0.5  # Clips cut from the same series sound like it.
-        clips = {
-            name: self._recorded(clip, channel if shared else microphone(rng, 3), rng)
-            for name, clip in clips.items()
-        }
-        return Episode(_peaking(coloured(self._staged(speech, turns, rng), channel)), sorted(turns), clips)
+        for name, clip in clips.items():
+            clips[name] = self._recorded(clip, channel if shared else microphone(rng, 3), rng)
+        mixed = coloured(self._staged(speech, turns, style, rng), channel)
+        return Episode(_peaking(mixed), sorted(turns), clips)
 
-    def _timeline(self, rng: Generator) -> tuple[list[Turn], float]:
+    def _timeline(self, name: str, rng: Generator) -> tuple[list[Turn], float]:
         """An excerpt of a real timeline, short enough for the voices to fill."""
-        # Television has the shortest turns and the most errors, so the last genre is drawn twice as often.
-        genre = self.timelines[min(rng.integers(len(self.timelines) + 1), len(self.timelines) - 1)]
+        genre = self.timelines[name]
         rows = [line.split() for line in genre[rng.integers(len(genre))].read_text("utf-8").splitlines()]
         whole = [(float(row[3]), float(row[3]) + float(row[4]), row[7]) for row in rows]
         start = whole[rng.integers(max(len(whole) * 3 // 4, 1))][0] - rng.uniform(0, 3)
@@ -123,7 +160,7 @@ class Simulator:
             turns = [(max(a - start, 0), min(b - start, seconds), who) for a, b, who in whole]
             turns = [turn for turn in turns if turn[1] - turn[0] > 0.15]
             if not turns:
-                return self._timeline(rng)
+                return self._timeline(name, rng)
             if max(_talk_times(turns).values()) < longest * MOST_REUSE:
                 return turns, seconds
             seconds *= 0.8
@@ -159,15 +196,16 @@ class Simulator:
             coloured(clip + at_level(acoustics.hiss(len(clip), rng), -rng.uniform(15, 45)), channel)
         )
 
-    def _staged(self, speech: Floats, turns: list[Turn], rng: Generator) -> Floats:
+    def _staged(self, speech: Floats, turns: list[Turn], style: Style, rng: Generator) -> Floats:
         """Scenes, each with its room and background, and laughter or music in the pauses."""
-        harshness = rng.uniform(0, 1)
         scenes = np.array_split(speech, max(round(len(speech) / SAMPLE_RATE / rng.uniform(40, 150)), 1))
-        mixed = np.concatenate([self._scene(scene, harshness, rng) for scene in scenes])
+        mixed = np.concatenate([self._scene(scene, style, rng) for scene in scenes])
         crowds = [acoustics.audience(self.sounds["laugh"], rng) for _ in range(3)]
         everyone = [voice[0] for voice in self.voices.values()]
         crowds += [acoustics.murmur(everyone, rng), acoustics.applause(rng)]
-        laughter, music = rng.choice([0, 0.1, 0.6, 0.8]), rng.choice([0, 0.6])
+        laughter, music = rng.choice([0, 0.3, 0.6, 0.8]), rng.choice([0, 0.6])
+        if style.genre == "meetings":
+            laughter = music = 0
         talk = merge_spans(np.array([turn[:2] for turn in turns]))
         for start, end in zip(talk[:, 1], [*talk[1:, 0], len(speech) / SAMPLE_RATE], strict=True):
             if end - start > 3 and rng.random() < music:
@@ -182,12 +220,13 @@ class Simulator:
             place += faded(at_level(sound, rng.uniform(-12, 1)), rng.uniform(0.02, 0.4))
         return mixed
 
-    def _scene(self, speech: Floats, harshness: float, rng: Generator) -> Floats:
+    def _scene(self, speech: Floats, style: Style, rng: Generator) -> Floats:
+        harshness = style.harshness
         scene = in_room(
             speech, rng, rng.uniform(0.15, 0.35 + 0.45 * harshness), rng.uniform(12, 20) - 14 * harshness
         )
         scene += at_level(acoustics.hiss(len(scene), rng), -rng.uniform(35, 50) + 20 * harshness)
-        if rng.random() < 0.6:
+        if rng.random() < (0.25 if style.live else 0.7):
             sources = self.sounds["music" if rng.random() < 0.35 else "noise"]
             background = acoustics.excerpt(sources[rng.integers(len(sources))], len(scene), rng)
             scene += at_level(background, -rng.uniform(20, 32) + 12 * harshness)

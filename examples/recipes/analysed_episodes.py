@@ -1,0 +1,90 @@
+"""Simulated episodes as an extractor hears them, with casts drawn the way users enrol people."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import attrs
+import numpy as np
+
+import spkplug
+from spkplug import Analysis, Extractor, Floats, Result, Voiceprint, covered, unit
+from spkplug_neural.segments import piece_seconds, piece_spans, reliability
+
+
+@attrs.frozen
+class Analysed:
+    """`voices` has a voiceprint of each speaker's enrolment clip."""
+
+    analysis: Analysis
+    reference: Result
+    voices: dict[str, Voiceprint]
+
+    def spans_of(self, speaker: str) -> Floats:
+        return np.array([turn[:2] for turn in self.reference.turns() if turn[2] == speaker]).reshape(-1, 2)
+
+    def shares(self, spans: Floats) -> Floats:
+        """[spans, speakers]: the part of each span in which each of the reference's speakers speaks."""
+        seconds = [covered(spans, self.spans_of(speaker.id)) for speaker in self.reference.speakers]
+        return np.column_stack(seconds) / np.diff(spans).clip(1e-3)
+
+
+def analysed(episodes: Path, extractor: Extractor) -> list[Analysed]:
+    def heard(folder: Path) -> Analysed:
+        clips = {
+            path.stem: spkplug.analyze(path, extractor) for path in sorted((folder / "voices").iterdir())
+        }
+        voices = {name: extractor.voiceprint(clip.analysis) for name, clip in clips.items()}
+        return Analysed(
+            spkplug.analyze(folder / "episode.wav", extractor).analysis,
+            spkplug.read(folder / "episode.rttm"),
+            {name: voice for name, voice in voices.items() if voice},
+        )
+
+    return [heard(folder) for folder in sorted(episodes.iterdir())]
+
+
+def variations(episodes: list[Analysed], count: int, rng: np.random.Generator) -> Iterator[Analysed]:
+    """Each episode `count` times, with `voices` as a cast: some speakers left out, some absent people added."""
+    everyone = [pair for episode in episodes for pair in episode.voices.items()]
+    population = np.array([voice.vector for _, voice in everyone])
+    for _ in range(count):
+        for episode in episodes:
+            kept = rng.choice([0.0, 0.3, 0.6, 0.8, 1.0], p=[0.06, 0.14, 0.35, 0.3, 0.15])
+            cast = {name: voice for name, voice in episode.voices.items() if rng.random() < kept}
+            speakers = episode.reference.labels()
+            for index in rng.integers(len(everyone), size=rng.choice([0, 0, 1, 2, 4, 8, 16])):
+                if everyone[index][0] not in speakers:
+                    cast[everyone[index][0]] = everyone[index][1]
+            varied = attrs.evolve(episode, voices=cast)
+            yield _roughened(varied, population, rng) if rng.random() < 0.6 else varied
+
+
+def _roughened(episode: Analysed, population: Floats, rng: np.random.Generator) -> Analysed:
+    """Real television moves embeddings more than simulated rooms do. Move them, in directions that voices take.
+
+    The whole series shares one offset, each scene has another, each turn its own, and enrolment is weaker.
+    """
+
+    def directions(count: int) -> Floats:
+        return unit(
+            rng.normal(size=(count, 40)) @ (population[rng.integers(len(population), size=40)] - centre)
+        )
+
+    centre = population.mean(axis=0)
+    series = directions(1)[0] * rng.uniform(0, 0.5)
+    arrays, spans = dict(episode.analysis.arrays), piece_spans(episode.analysis)
+    scenes = (spans[:, 0] // rng.uniform(30, 200)).astype(int)
+    turns = np.searchsorted([turn[0] for turn in episode.reference.turns()], spans.mean(axis=1))
+    offsets = series + directions(scenes.max(initial=0) + 1)[scenes] * rng.uniform(0, 0.35)
+    offsets += directions(turns.max(initial=0) + 1)[turns] * rng.uniform(0, 0.6)
+    trust = reliability(piece_seconds(episode.analysis))[:, None]
+    arrays["vectors"] = unit(arrays["vectors"] + offsets * (0.3 + trust)).astype(np.float16)
+    from_series, weakness = rng.random() < 0.7, rng.uniform(0, 0.8)
+    voices = {
+        name: attrs.evolve(
+            voice,
+            vector=unit(voice.vector + series * from_series + directions(1)[0] * weakness).astype(np.float32),
+        )
+        for name, voice in episode.voices.items()
+    }
+    return Analysed(attrs.evolve(episode.analysis, arrays=arrays), episode.reference, voices)

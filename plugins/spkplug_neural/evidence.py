@@ -1,0 +1,124 @@
+"""What the labeler sees: each segment against each candidate."""
+
+import numpy as np
+
+from spkplug import Cast, Floats, Observations, sigmoid, softmax, unit
+from spkplug_neural.grouping import Groups, group_voices
+from spkplug_neural.pieces import DIMENSIONS
+from spkplug_neural.scoring import group_features, log_odds, logit, match_features, speech_features
+from spkplug_neural.segments import Segments, reliability
+
+# From a larger cast, only those who resemble some voice in the recording stay candidates.
+SMALL_CAST = 24
+RESEMBLING_LOG_ODDS = -5.0
+# Before anything is heard, half of the speech is taken to be strangers'.
+STRANGERS_SHARE = 0.4
+FEATURES = 30
+
+
+def observations_of(segments: Segments, cast: Cast) -> Observations:
+    names = tuple(cast)
+    if not len(segments):
+        return _no_observations(names)
+    groups = group_voices(segments)
+    voices = np.array([voice.vector for voice in cast.values()], np.float32).reshape(-1, DIMENSIONS)
+    enrolled = np.array([voice.seconds for voice in cast.values()])
+    belongs = log_odds("group", group_features(groups, voices, enrolled)) if names else groups.sums[:, :0]
+    kept = (belongs.max(axis=0) > RESEMBLING_LOG_ODDS) | (len(names) <= SMALL_CAST)
+    voices, enrolled, belongs = voices[kept], enrolled[kept], belongs[:, kept]
+
+    cosines = segments.vectors @ voices.T
+    prior = np.log((1 - STRANGERS_SHARE) / STRANGERS_SHARE / max(len(names), 1))
+    alone = log_odds("match", match_features(cosines, segments.seconds, enrolled)) + prior
+    speech = log_odds("speech", speech_features(segments))
+    probabilities = np.column_stack([_or_stranger(alone) * sigmoid(speech)[:, None], sigmoid(-speech)])
+    together = np.log(groups.averaged(_or_stranger(belongs)) + 1e-3)
+
+    evidence = np.zeros((len(segments), len(voices) + 2, FEATURES), np.float32)
+    columns = iter(range(FEATURES))
+    for candidates, features in [
+        (slice(0, -1), [together, together * groups.shares[:, :1], np.log(_or_stranger(alone) + 1e-3)]),
+        (slice(0, -2), _name_features(segments, groups, voices, cosines, belongs)),
+        (-2, _stranger_features(segments, groups, len(names))),
+        (-1, _silence_features(segments, groups, speech, alone)),
+    ]:
+        for feature in features:
+            evidence[:, candidates, next(columns)] = feature
+    return Observations(
+        names=tuple(name for name, keep in zip(names, kept, strict=True) if keep),
+        spans=segments.spans,
+        probabilities=probabilities,
+        decision=probabilities.argmax(axis=1),
+        evidence=evidence,
+        vectors=segments.vectors,
+        groups=groups.best,
+        same=segments.same,
+        different=segments.different,
+    )
+
+
+def _or_stranger(odds: Floats) -> Floats:
+    """Probabilities of the names and of someone else, from each name's log-odds against someone else."""
+    return softmax(np.pad(odds, [(0, 0), (0, 1)]))
+
+
+def _name_features(
+    segments: Segments, groups: Groups, voices: Floats, cosines: Floats, belongs: Floats
+) -> list[Floats]:
+    trust = reliability(segments.seconds)[:, None]
+    linked = segments.weighted
+    here, there = np.vstack([segments.same, segments.same[:, ::-1]]).T
+    np.add.at(linked, here, 0.5 * segments.weighted[there])
+    present = np.tanh(belongs.max(axis=0, keepdims=True) / 4)
+    return [
+        cosines,
+        cosines * trust,
+        cosines * (1 - segments.alone[:, None]),
+        unit(linked) @ voices.T,
+        groups.averaged(unit(groups.sums) @ voices.T),
+        groups.averaged(np.tanh(belongs / 4)),
+        present,
+    ]
+
+
+def _stranger_features(segments: Segments, groups: Groups, cast_size: int) -> list[Floats]:
+    trust, ones = reliability(segments.seconds), np.ones(len(segments))
+    known = groups.averaged(reliability(groups.seconds))
+    return [
+        ones,
+        trust,
+        known,
+        groups.fits[:, 0],
+        1 - segments.alone,
+        groups.between * ones,
+        (not cast_size) * ones,
+    ]
+
+
+def _silence_features(segments: Segments, groups: Groups, speech: Floats, names: Floats) -> list[Floats]:
+    """Laughter and music resemble no voice that speaks for long."""
+    group_speech = np.bincount(
+        groups.choices[:, 0], segments.seconds * logit(segments.activity[:, 0]), len(groups.sums)
+    )
+    return [
+        np.ones(len(segments)),
+        *speech_features(segments),
+        np.tanh(speech / 3),
+        groups.fits[:, 0],
+        groups.averaged(reliability(groups.seconds)),
+        groups.averaged(group_speech / (groups.seconds + 0.1)),
+        np.tanh(names.max(axis=1, initial=-20) / 4),
+    ]
+
+
+def _no_observations(names: tuple[str, ...]) -> Observations:
+    candidates, no_labels = len(names) + 2, np.zeros(0, int)
+    return Observations(
+        names=names,
+        spans=np.zeros((0, 2)),
+        probabilities=np.zeros((0, candidates)),
+        decision=no_labels,
+        evidence=np.zeros((0, candidates, FEATURES), np.float32),
+        vectors=np.zeros((0, DIMENSIONS), np.float32),
+        groups=no_labels,
+    )

@@ -1,0 +1,88 @@
+"""The `neural` extractor."""
+
+from collections.abc import Iterable, Sequence
+
+import attrs
+import numpy as np
+
+from spkplug import (
+    Analysis,
+    Cast,
+    Extractor,
+    Floats,
+    Ints,
+    Observations,
+    Voiceprint,
+    covered,
+    merge_spans,
+    option,
+    sigmoid,
+    unit,
+)
+from spkplug_neural.analysis import analysis_of
+from spkplug_neural.downloads import SEGMENTATION, SPEAKER
+from spkplug_neural.evidence import observations_of
+from spkplug_neural.grouping import group_voices
+from spkplug_neural.networks import RANGES, REFINER, file_hash, load_networks
+from spkplug_neural.scoring import coefficients, log_odds, match_features
+from spkplug_neural.segments import piece_seconds, piece_spans, segments_at, segments_of
+
+# In an enrolment clip, a second voice this unlike the main one is somebody else's.
+INTRUDER_COSINE = 0.35
+LONGEST_PAUSE = 0.15
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class NeuralExtractor(Extractor):
+    """Neural segmentation and CAM++ speaker embeddings, on onnxruntime."""
+
+    name = "neural"
+
+    int8: bool = option(True, "Run the networks in 8 bits, twice as fast, where this processor agrees.")
+
+    def prepare(self) -> None:
+        """Only finds the files: a run that the cache can serve never loads them."""
+        SPEAKER.path()
+        SEGMENTATION.path()
+
+    def fingerprint(self) -> str:
+        return " ".join(file_hash(path) for path in (SPEAKER.path(), SEGMENTATION.path(), REFINER, RANGES))
+
+    def analyze(self, audio: Iterable[Floats], threads: int = 1) -> Analysis:
+        speaker = SPEAKER.path()
+        return analysis_of(load_networks(SEGMENTATION.path(), speaker, self.int8), audio, threads)
+
+    def voiceprint(self, analysis: Analysis, spans: Floats | None = None) -> Voiceprint | None:
+        if not len(analysis.arrays["pieces"]):
+            return None
+        if spans is None:
+            groups = group_voices(segments_of(analysis))
+            centres = unit(groups.sums)
+            shares = (centres @ centres[groups.seconds.argmax()] > INTRUDER_COSINE)[groups.choices[:, 0]]
+        else:  # A piece that lies half outside may well be the next speaker's.
+            pieces = piece_spans(analysis)
+            shares = (covered(pieces, spans) / np.diff(pieces)[:, 0].clip(1e-3)) ** 2
+        seconds = piece_seconds(analysis) * shares
+        used = np.flatnonzero(seconds > 1e-3)
+        if not len(used):
+            return None
+        vector = unit(seconds[used] @ analysis.arrays["vectors"][used].astype(np.float32))
+        return Voiceprint(vector.astype(np.float32), float(seconds.sum()))
+
+    def compare(self, first: Sequence[Voiceprint], second: Sequence[Voiceprint]) -> Floats:
+        if not first or not second:
+            return np.zeros((len(first), len(second)))
+        cosines = np.array([each.vector for each in first]) @ np.array([each.vector for each in second]).T
+        seconds, other_seconds = (np.array([each.seconds for each in side]) for side in (first, second))
+        return log_odds("match", match_features(cosines, seconds, other_seconds))
+
+    def observe(self, analysis: Analysis, cast: Cast, spans: Floats | None = None) -> Observations:
+        return observations_of(segments_of(analysis) if spans is None else segments_at(analysis, spans), cast)
+
+    def turns(self, analysis: Analysis, observations: Observations, speakers: Ints) -> dict[int, Floats]:
+        turns = super().turns(analysis, observations, speakers)
+        return {speaker: merge_spans(spans, LONGEST_PAUSE) for speaker, spans in turns.items()}
+
+    def female_probability(self, voiceprint: Voiceprint) -> float:
+        weights = coefficients()["female"]
+        return float(sigmoid(voiceprint.vector @ weights[:-1] + weights[-1]))

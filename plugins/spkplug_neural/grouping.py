@@ -1,0 +1,133 @@
+"""Tell a recording's voices apart, with no regard to any cast."""
+
+import attrs
+import numpy as np
+
+from spkplug import Floats, Ints, softmax, unit
+from spkplug_neural.segments import Segments, reliability
+
+# Shorter segments join the voices that longer ones have found, and found none themselves.
+FOUNDING_SECONDS = 0.6
+# Merging stops this far from the likeness of two voices in this recording towards that of one voice.
+MERGE_POINT = 0.5
+USUAL_BETWEEN, USUAL_WITHIN, USUAL_WEIGHT = 0.15, 0.95, 3.0
+# Likeness that rests on little speech is pulled towards that of two voices.
+DOUBT = 0.05
+MERGE_BLOCK = 1500
+SHARPNESS = 30.0
+LINK_WEIGHT = 1.0
+SIZE_WEIGHT = 0.6
+REASSIGNMENTS = 3
+ALTERNATIVES = 4
+
+
+@attrs.frozen(eq=False)
+class Groups:
+    """A recording's voices.
+
+    choices  [segments, alternatives]  the groups that a segment may belong to, likeliest first
+    shares   [segments, alternatives]  the probability of each
+    fits     [segments, alternatives]  the cosine to each one's other segments
+    sums     [groups, dimensions]  `Segments.weighted`, added up
+    seconds  [groups]
+    between  the likeness of two different voices here, which a shared room or microphone raises
+    """
+
+    choices: Ints
+    shares: Floats
+    fits: Floats
+    sums: Floats
+    seconds: Floats
+    between: float
+
+    @property
+    def best(self) -> Ints:
+        return np.unique(self.choices[:, 0], return_inverse=True)[1]
+
+    def averaged(self, values: Floats) -> Floats:
+        """[groups, ...] to [segments, ...], by each segment's shares."""
+        shares = self.shares.astype(np.float32).reshape(*self.shares.shape, *[1] * (values.ndim - 1))
+        return np.asarray(sum(values[choice] * shares[:, n] for n, choice in enumerate(self.choices.T)))
+
+
+def group_voices(segments: Segments) -> Groups:
+    """There must be at least one segment."""
+    trust = reliability(segments.seconds)
+    between = _likeness(segments, trust, segments.different, USUAL_BETWEEN)
+    within = _likeness(segments, trust, segments.same, USUAL_WITHIN)
+    between = min(between, 0.6 * within)
+    founders = np.flatnonzero(segments.seconds >= min(FOUNDING_SECONDS, segments.seconds.max()))
+    sums = (segments.vectors * trust[:, None])[founders].astype(np.float32)
+    members = np.full(len(segments), -1)
+    members[founders] = _clusters(sums, trust[founders] ** 2, between, MERGE_POINT * (within - between))
+    groups = _assigned(segments, trust, members, between, None)
+    for _ in range(REASSIGNMENTS):
+        groups = _assigned(segments, trust, groups.best, between, groups)
+    return groups
+
+
+def _likeness(segments: Segments, trust: Floats, links: Ints, usual: float) -> float:
+    """The cosine that linked segments would have if they were long. Few links leave it near the usual."""
+    first, second = links[(segments.alone[links] > 0.9).all(axis=1)].T
+    cosines = np.einsum("ld,ld->l", segments.vectors[first], segments.vectors[second])
+    expected = trust[first] * trust[second]
+    return float((expected @ cosines + USUAL_WEIGHT * usual) / (expected @ expected + USUAL_WEIGHT))
+
+
+def _clusters(sums: Floats, weights: Floats, between: float, margin: float) -> Ints:
+    """Long recordings are merged a block at a time first, so that the work stays linear."""
+    if len(sums) <= MERGE_BLOCK:
+        return _merged(sums, weights, between, margin)
+    labels = np.zeros(len(sums), int)
+    for block in np.array_split(np.arange(len(sums)), -(-len(sums) // MERGE_BLOCK)):
+        labels[block] = labels.max() + 1 + _merged(sums[block], weights[block], between, 1.15 * margin)
+    labels -= 1
+    rest = _clusters if labels.max() < 0.8 * len(sums) else _merged
+    return rest(totals(sums, labels), totals(weights, labels), between, margin)[labels]
+
+
+def _merged(sums: Floats, weights: Floats, between: float, margin: float) -> Ints:
+    """Average linkage, corrected for short segments' noise. Each round merges all mutually closest pairs."""
+    labels = np.arange(len(sums))
+    while True:
+        support = np.outer(weights, weights).astype(np.float32)
+        excess = (sums @ sums.T - np.float32(between) * support) / (support + np.float32(DOUBT))
+        np.fill_diagonal(excess, -np.inf)
+        own, closest = np.arange(len(sums)), excess.argmax(axis=1)
+        merging = (closest[closest] == own) & (excess[own, closest] > margin) & (closest < own)
+        if not merging.any():
+            return labels
+        into = np.unique(np.where(merging, closest, own), return_inverse=True)[1]
+        labels, sums, weights = into[labels], totals(sums, into), totals(weights, into)
+
+
+def totals(values: Floats, labels: Ints) -> Floats:
+    """Rows added up by label. Every label from 0 to the highest occurs."""
+    order = np.argsort(labels, kind="stable")
+    return np.asarray(np.add.reduceat(values[order], np.flatnonzero(np.diff(labels[order], prepend=-1))))
+
+
+def _assigned(
+    segments: Segments, trust: Floats, members: Ints, between: float, last: Groups | None
+) -> Groups:
+    """Each segment against each group's other members, helped by its linked neighbours' groups."""
+    inside, weighted = np.flatnonzero(members >= 0), segments.weighted
+    own = members[inside]
+    sums, seconds = totals(weighted[inside], own), totals(segments.seconds[inside], own).astype(np.float32)
+    fits = segments.vectors @ unit(sums).T
+    fits[inside, own] = np.einsum("sd,sd->s", segments.vectors[inside], unit(sums[own] - weighted[inside]))
+    support = np.tile(seconds, (len(segments), 1))
+    support[inside, own] = np.maximum(seconds[own] - segments.seconds[inside], 0)
+    expected = trust[:, None].astype(np.float32) * reliability(support)
+    middle = np.float32(between + 0.4 * (1 - between))
+    scores = SHARPNESS * expected * (fits - middle * expected) + SIZE_WEIGHT * np.log(support + 0.1)
+    if last is not None:
+        for links, sign in [(segments.same, 1), (segments.different, -1)]:
+            here, there = np.vstack([links, links[:, ::-1]]).T
+            votes = sign * LINK_WEIGHT * last.shares[there, 0] / np.sqrt(np.bincount(here)[here])
+            np.add.at(scores, (here, members[there]), votes)
+    count = min(ALTERNATIVES, len(sums))
+    choices = np.argpartition(-scores, count - 1, axis=1)[:, :count]
+    choices = np.take_along_axis(choices, np.argsort(-np.take_along_axis(scores, choices, 1), axis=1), 1)
+    shares = softmax(np.take_along_axis(scores, choices, 1))
+    return Groups(choices, shares, np.take_along_axis(fits, choices, 1), sums, seconds, between)

@@ -1,0 +1,102 @@
+"""Cut each channel's speech into pieces, and embed each piece once."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from spkplug import SAMPLE_RATE, Array, Floats, log_mel, true_runs, unit
+from spkplug_neural.networks import Network
+from spkplug_neural.segmentation import CHANNELS, FIRST_SAMPLE, HOP, OVERLAP, SPEECH, Stretch
+
+# Below even odds, since the labeler can still reject a piece but cannot add one.
+SPEECH_THRESHOLD = 0.5
+OVERLAP_THRESHOLD = 0.25
+SMOOTHING_FRAMES = 9
+SHORTEST_FRAMES = 6
+LONGEST_FRAMES = 150
+SHORTEST_SPLIT_FRAMES = 40
+# Clips are counted in filterbank frames of 10 ms. Past 200, CAM++ would pool in parts.
+SHORTEST_CLIP, LONGEST_CLIP = 30, 200
+# CAM++ pools over time, so only clips of equal length share a batch. Lengths are rounded to this.
+CLIP_STEP = 10
+MEL_HOP, MEL_WINDOW = 160, 400
+BATCH = 4
+DIMENSIONS = 192
+
+
+def speaking(activity: Floats) -> Array:
+    """[frames, 3]: the likeliest channels, as many as there are voices."""
+    padded = np.pad(activity[:, CHANNELS], [(SMOOTHING_FRAMES // 2,) * 2, (0, 0)], "edge")
+    smooth = np.lib.stride_tricks.sliding_window_view(padded, SMOOTHING_FRAMES, axis=0).sum(axis=2)
+    ranks = (-smooth).argsort(axis=1, kind="stable").argsort(axis=1)
+    voices = (activity[:, SPEECH] > SPEECH_THRESHOLD) * (1 + (activity[:, OVERLAP] > OVERLAP_THRESHOLD))
+    return np.asarray(ranks < voices[:, None])
+
+
+def split(start: int, end: int, sureness: Floats) -> Iterator[tuple[int, int]]:
+    """At the least sure frames, where a change of speaker may have been missed."""
+    while end - start > LONGEST_FRAMES:
+        first = start + SHORTEST_SPLIT_FRAMES
+        last = min(start + LONGEST_FRAMES, end - SHORTEST_SPLIT_FRAMES)
+        ideal = start + (end - start) / np.ceil((end - start) / LONGEST_FRAMES)
+        cut = first + int((sureness[first:last] + 0.0005 * np.abs(np.arange(first, last) - ideal)).argmin())
+        yield start, cut
+        start = cut
+    yield start, end
+
+
+def embedded(network: Network, block: Stretch) -> dict[str, Array]:
+    """The block's arrays of an analysis.
+
+    activity  [frames, 5]  as in `Stretch`, in 255ths
+    pieces    [pieces, 3]  first frame, frame after the last, channel
+    vectors   [pieces, DIMENSIONS]
+    heard     [pieces, 2]  the seconds that were embedded, and the share of them with one voice only
+    """
+    active = speaking(block.activity)
+    alone = active.sum(axis=1) == 1
+    pieces = sorted(
+        (*piece, channel)
+        for channel in range(3)
+        for start, end in true_runs(active[:, channel]).tolist()
+        if end - start >= SHORTEST_FRAMES
+        for piece in split(start, end, block.activity[:, channel] * block.activity[:, SPEECH])
+    )
+    clips = [_clip(block.samples, alone, start, end) for start, end, _ in pieces]
+    return {
+        "activity": np.rint(255 * block.activity).astype(np.uint8),
+        "pieces": (np.array(pieces).reshape(-1, 3) + np.array([block.first, block.first, 0])).astype(
+            np.int32
+        ),
+        "vectors": _embeddings(network, [features for features, _ in clips]),
+        "heard": np.array([heard for _, heard in clips], np.float32).reshape(-1, 2),
+    }
+
+
+def _clip(samples: Floats, alone: Array, start: int, end: int) -> tuple[Floats, tuple[float, float]]:
+    """A piece's filterbank, without the frames that it shares with another voice if enough is left."""
+    seconds = (end - start) * HOP / SAMPLE_RATE
+    count = max(round(seconds * 100), SHORTEST_CLIP)
+    size = (count - 1) * MEL_HOP + MEL_WINDOW
+    first = max(min((start + end) * HOP // 2 + FIRST_SAMPLE - size // 2, len(samples) - size), 0)
+    features = log_mel(np.resize(samples[first : first + size], size))
+    centres = (first + MEL_WINDOW // 2 - FIRST_SAMPLE + MEL_HOP * np.arange(count)) // HOP
+    clean = alone[centres.clip(start, end - 1)]
+    if clean.sum() >= max(SHORTEST_CLIP, count // 4):
+        features, clean = features[clean], clean[clean]
+    length = min(len(features) // CLIP_STEP * CLIP_STEP, LONGEST_CLIP)
+    features = features[(len(features) - length) // 2 :][:length]
+    return features - features.mean(axis=0), (min(length / 100, seconds), float(clean.mean()))
+
+
+def _embeddings(network: Network, clips: list[Floats]) -> Floats:
+    by_length = defaultdict(list)
+    for number, clip in enumerate(clips):
+        by_length[len(clip)].append(number)
+    vectors = np.zeros((len(clips), DIMENSIONS), np.float32)
+    for numbers in by_length.values():
+        for first in range(0, len(numbers), BATCH):
+            batch = numbers[first : first + BATCH]
+            vectors[batch] = network(np.stack([clips[number] for number in batch]))
+    return unit(np.nan_to_num(vectors)).astype(np.float16)

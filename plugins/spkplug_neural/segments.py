@@ -1,0 +1,104 @@
+"""An analysis as segments with times, voices and links."""
+
+import attrs
+import numpy as np
+
+from spkplug import Analysis, Floats, Ints, unit
+from spkplug_neural.segmentation import (
+    FRAME_SECONDS,
+    OVERLAP,
+    SPEECH,
+    STEP_FRAMES,
+    WINDOW_FRAMES,
+    frame_times,
+)
+
+# Speech under another voice shows this much of its own speaker.
+OVERLAPPED_WORTH = 0.25
+# An embedding of this many seconds is half voice and half noise.
+HALF_RELIABLE_SECONDS = 2.0
+LINK_REACH = 4
+
+
+def reliability(seconds: Floats) -> Floats:
+    """The cosine to expect between an embedding of that much speech and the voice itself."""
+    return np.sqrt(seconds / (seconds + HALF_RELIABLE_SECONDS))
+
+
+@attrs.frozen(eq=False)
+class Segments:
+    """All arrays but the links have a row for each segment.
+
+    seconds   how much clean speech the vector is worth
+    alone     the share of the embedded audio that has one voice
+    activity  [segments, 4]  mean probability of speech, of overlap, and of the channel; peak of speech
+    """
+
+    spans: Floats
+    vectors: Floats
+    seconds: Floats
+    alone: Floats
+    activity: Floats
+    same: Ints
+    different: Ints
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+    @property
+    def weighted(self) -> Floats:
+        """Vectors that add up to a voice."""
+        return (self.vectors * self.seconds[:, None]).astype(np.float32)
+
+
+def piece_spans(analysis: Analysis) -> Floats:
+    return np.minimum(frame_times(analysis.arrays["pieces"][:, :2].astype(int)), analysis.duration)
+
+
+def piece_seconds(analysis: Analysis) -> Floats:
+    heard, alone = analysis.arrays["heard"].T
+    return np.asarray(heard * (OVERLAPPED_WORTH + (1 - OVERLAPPED_WORTH) * alone))
+
+
+def segments_of(analysis: Analysis) -> Segments:
+    """One for each embedded piece."""
+    pieces, frames = analysis.arrays["pieces"], analysis.arrays["activity"]
+    activity = np.zeros((len(pieces), 4))
+    for row, (start, end, channel) in zip(activity, pieces.tolist(), strict=True):
+        row[:3] = frames[start:end].mean(axis=0)[[SPEECH, OVERLAP, channel]]
+        row[3] = frames[start:end, SPEECH].max()
+    vectors, alone = analysis.arrays["vectors"].astype(np.float32), analysis.arrays["heard"][:, 1]
+    return Segments(
+        piece_spans(analysis), vectors, piece_seconds(analysis), alone, activity / 255, *_links(pieces)
+    )
+
+
+def segments_at(analysis: Analysis, spans: Floats) -> Segments:
+    """One for each span, put together from the pieces under it: the audio is not heard again."""
+    pieces = segments_of(analysis)
+    starts, ends = pieces.spans.T
+    reaches, weighted = np.maximum.accumulate(ends), pieces.weighted
+    vectors = np.zeros((len(spans), pieces.vectors.shape[1]), np.float32)
+    seconds = np.full(len(spans), FRAME_SECONDS)
+    for number, (start, end) in enumerate(spans):
+        under = slice(np.searchsorted(reaches, start), np.searchsorted(starts, end))
+        shares = (np.minimum(ends[under], end) - np.maximum(starts[under], start)) / (ends - starts)[under]
+        shares = shares.clip(0, 1) ** 2
+        vectors[number] = shares @ weighted[under]
+        seconds[number] += shares @ pieces.seconds[under]
+    vectors[~vectors.any(axis=1)] = 1
+    surely_speech, no_links = np.tile([1.0, 0, 1, 1], (len(spans), 1)), np.zeros((0, 2), int)
+    return Segments(spans, unit(vectors), seconds, np.ones(len(spans)), surely_speech, no_links, no_links)
+
+
+def _links(pieces: Ints) -> tuple[Ints, Ints]:
+    """Pieces that one window saw are one voice if they share a channel, and two if they do not."""
+    starts, ends, channels = pieces.T
+    half_shared = (WINDOW_FRAMES - STEP_FRAMES) // 2
+    first_window, last_window = (starts - half_shared) // STEP_FRAMES, (ends - half_shared) // STEP_FRAMES
+    earlier = np.repeat(np.arange(len(pieces)), LINK_REACH)
+    pairs = np.column_stack([earlier, earlier + np.tile(np.arange(1, LINK_REACH + 1), len(pieces))])
+    pairs = pairs[pairs[:, 1] < len(pieces)]
+    pairs = pairs[last_window.clip(0)[pairs[:, 0]] >= first_window[pairs[:, 1]]]
+    same = channels[pairs[:, 0]] == channels[pairs[:, 1]]
+    return pairs[same], pairs[~same]

@@ -41,6 +41,7 @@ class Heard:
     cast: dict[str, Voiceprint]
     spoken: dict[str, Voiceprint]
     truth: Floats
+    episode: Measured
 
     @property
     def recording(self) -> Recording:
@@ -61,9 +62,8 @@ def hear(extractor: GmmExtractor, episode: Measured) -> Heard:
     # Nobody is heard well under other voices, so those segments are left out of a person's voiceprint.
     alone = truth.sum(axis=1, keepdims=True) - truth < 0.3
     voices = (extractor.voiceprint(analysis, spans[own]) for own in ((truth > 0.5) & alone).T)
-    return Heard(
-        analysis, cast, {name: voice for name, voice in zip(cast, voices, strict=True) if voice}, truth
-    )
+    spoken = {name: voice for name, voice in zip(cast, voices, strict=True) if voice}
+    return Heard(analysis, cast, spoken, truth, episode)
 
 
 def fit_variances(space: VoiceSpace, episodes: Sequence[Heard]) -> VoiceSpace:

@@ -11,10 +11,11 @@ import numpy as np
 
 from simulate import Simulator, Turn, loud_frames
 from simulate_acoustics import Generator, at_level, coloured, excerpt, hiss, in_room, microphone, sped
-from spkplug import SAMPLE_RATE, Array, Floats, covered, true_runs
+from spkplug import SAMPLE_RATE, Array, Floats, covered, read, true_runs
 from spkplug_gmm.features import FRAME_SECONDS, measure
 
 SESSION_SECONDS = 9
+LONG_SECONDS = 900.0
 # A voice played this much faster or slower passes for another person.
 SPEEDS = (1.0, 0.88, 1.12)
 
@@ -69,6 +70,22 @@ def episodes(simulator: Simulator, count: int, seed: int) -> Iterator[Measured]:
         episode = simulator.episode(np.random.default_rng([seed, number]))
         clips = {name: measure([clip])[0] for name, clip in episode.clips.items()}
         yield Measured(measure([episode.samples])[0], episode.turns, clips)
+
+
+class FullLength(Simulator):
+    """Simulates a quarter of an hour, whatever the voices can fill, since clusters grow with the episode."""
+
+    def __init__(self, simulator: Simulator) -> None:
+        vars(self).update(vars(simulator))
+
+    def _timeline(self, name: str, rng: Generator) -> tuple[list[Turn], float]:
+        path = self.timelines["series"][rng.integers(len(self.timelines["series"]))]
+        turns = [turn for turn in read(path).turns() if turn[0] + 0.15 < turn[1] < LONG_SECONDS]
+        return turns, LONG_SECONDS
+
+
+def held_out_episodes(simulator: Simulator) -> list[Measured]:
+    return [*episodes(simulator, 120, seed=2), *episodes(FullLength(simulator), 8, seed=3)]
 
 
 def sessions(simulator: Simulator, speeds: tuple[float, ...], rng: Generator) -> Iterator[Session]:

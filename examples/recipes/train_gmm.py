@@ -1,12 +1,14 @@
-"""Train the gmm extractor's background models.
+"""Train the gmm extractor's background models, and the SEARN models that go with them.
 
-    python examples/recipes/train_gmm.py MATERIAL plugins/spkplug_gmm/background.npz
+    python examples/recipes/train_gmm.py MATERIAL OUT
 
 MATERIAL is what simulate.py takes, with voices.csv, whose columns include speaker and gender (f or m).
+With OUT as plugins, this replaces the shipped files.
 """
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import compress
 from pathlib import Path
 
 import attrs
@@ -14,21 +16,32 @@ import numpy as np
 from scipy import linalg
 
 import gmm_data
-from gmm_calibrate import Draft, fit_calibration, fit_variances, hear
+from gmm_calibrate import Draft, Heard, fit_calibration, fit_variances, hear
 from gmm_data import Measured, Session
 from gmm_fitting import discriminate, fit_mixture
 from simulate import Simulator
 from simulate_acoustics import Generator
-from spkplug import Floats
-from spkplug_gmm import Models
+from spkplug import (
+    Example,
+    Floats,
+    HistoryTemplate,
+    Model,
+    Result,
+    Segment,
+    Speaker,
+    default_registry,
+    example_from,
+)
+from spkplug_gmm import GmmExtractor, Models
 from spkplug_gmm.detection import Detector
 from spkplug_gmm.features import detection_features, timbre_features
 from spkplug_gmm.identification import SPECTRAL, TABLE_1, Identifier, frame_columns
 from spkplug_gmm.resegmentation import Resegmenter, levelled
 from spkplug_gmm.timbre import GenderModels
 from spkplug_gmm.vectors import VoiceSpace, supervectors
+from spkplug_searn import EasyFirst, LeftToRight
 
-TRAINING_EPISODES, HELD_OUT_EPISODES = 80, 120
+CASTS = 2
 DIMENSIONS = 80
 CHUNK_FRAMES = 125
 # How far the components' part of the within-speaker covariance is drawn to its diagonal.
@@ -107,13 +120,38 @@ def backgrounds(episodes: Sequence[Measured], sessions: Sequence[Session], women
     return Models(detector, identifier, resegmenter, space, train_genders(sessions, women, rngs[3]), None)
 
 
-def calibrated(models: Models, held_out: Sequence[Measured], women: set[str]) -> Models:
+def calibrated(models: Models, held_out: Sequence[Measured], women: set[str]) -> tuple[Models, list[Heard]]:
     heard = [hear(Draft(draft=models), episode) for episode in held_out]
     for _ in range(2):  # The variances set the vectors' lengths, from which they are estimated.
         models = attrs.evolve(models, space=fit_variances(models.space, heard))
     draft = Draft(draft=models)
     heard = [hear(draft, episode) for episode in held_out]
-    return attrs.evolve(models, calibration=fit_calibration(draft, heard, women))
+    return attrs.evolve(models, calibration=fit_calibration(draft, heard, women)), heard
+
+
+def examples(extractor: GmmExtractor, episodes: Sequence[Heard], rng: Generator) -> Iterator[Example]:
+    """Each episode under several casts: all or some of those who speak, and none or many who do not."""
+    everyone = [entry for heard in episodes for entry in heard.cast.items()]
+    for heard in [*episodes] * CASTS:
+        talk = heard.recording.seconds @ heard.truth
+        # Those who speak most are enrolled most often.
+        chance = rng.choice([0.3, 0.7, 1.0, 3.0]) * (talk / max(talk.max(), 1e-6)) ** 0.4
+        cast = {name: heard.cast[name] for name in compress(heard.cast, rng.random(len(talk)) < chance)}
+        absent = (everyone[index] for index in rng.integers(len(everyone), size=rng.choice([0, 0, 1, 3, 8])))
+        cast |= {name: voice for name, voice in absent if name not in heard.episode.clips}
+        turns = heard.episode.turns
+        people = tuple(Speaker(name, name) for name in heard.episode.clips)
+        reference = Result("episode", tuple(Segment(*turn) for turn in turns), people)
+        yield example_from(extractor.observe(heard.analysis, cast), reference)
+
+
+def train_labelers(models: Models, episodes: Sequence[Heard], folder: Path) -> None:
+    training = list(examples(Draft(draft=models), episodes, np.random.default_rng(0)))
+    for kind, file in (EasyFirst, "gmm.zip"), (LeftToRight, "gmm-left-to-right.zip"):
+        templates = tuple(default_registry().create(HistoryTemplate, name) for name in kind.default_templates)
+        labeler = kind(templates=templates, iterations=4, beta_step=1 / 3).fit(training)
+        # The shipped model keeps the default options, which `spkplug train` goes on from.
+        Model(kind(templates=templates, weights=labeler.weights), GmmExtractor()).save(folder / file)
 
 
 def main() -> None:
@@ -124,9 +162,13 @@ def main() -> None:
     training, held_out = gmm_data.split(Simulator(arguments.material))
     women = gmm_data.women(arguments.material)
     sessions = list(gmm_data.sessions(training, gmm_data.SPEEDS, np.random.default_rng(0)))
-    models = backgrounds(list(gmm_data.episodes(training, TRAINING_EPISODES, seed=1)), sessions, women)
-    models = calibrated(models, list(gmm_data.episodes(held_out, HELD_OUT_EPISODES, seed=2)), women)
-    models.save(arguments.out)
+    models = backgrounds(gmm_data.training_episodes(training), sessions, women)
+    models, heard = calibrated(models, gmm_data.held_out_episodes(held_out), women)
+    background, labelers = arguments.out / "spkplug_gmm", arguments.out / "spkplug_searn" / "models"
+    for folder in background, labelers:
+        folder.mkdir(parents=True, exist_ok=True)
+    models.save(background / "background.npz")
+    train_labelers(models, heard, labelers)
 
 
 if __name__ == "__main__":

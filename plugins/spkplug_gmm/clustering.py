@@ -7,22 +7,22 @@ import numpy as np
 
 from spkplug import Floats, Ints, softmax, unit
 from spkplug_gmm.features import blocks
-from spkplug_gmm.vectors import Voices, VoiceSpace
+from spkplug_gmm.vectors import Voices, VoiceSpace, worth
 
 # Clustering this many segments at a time keeps the work linear.
 STRETCH_SEGMENTS = 1000
 SECONDS_A_SEED, MOST_SEEDS = 4.0, 48
 ROUNDS = 30
 # VBx's Fa and Fb: how far a segment's evidence is trusted, and how much a further voice must explain.
-EVIDENCE_WEIGHT, VOICE_COST = 0.5, 1.0
+EVIDENCE_WEIGHT, VOICE_COST = 1.0, 2.0
 # A single segment shares one mood and one pose, so its worth levels off early.
 SEGMENT_SECONDS = 6.0
 # How likely the voice is to go on across a cut, and the pause in seconds after which that has faded.
-STAY, STAY_SECONDS = 0.6, 1.0
+STAY, STAY_SECONDS = 0.75, 1.0
 # Those heard within this many segments are the likeliest to speak again.
-SCENE_SEGMENTS, SCENE_SHARE = 12, 0.6
-# Clusters whose log-likelihood ratio is above this are one person.
-SAME_PERSON = 0.0
+SCENE_SEGMENTS, SCENE_SHARE = 12, 0.5
+# Clusters are made to differ, the more so the longer they are. This much a second is forgiven.
+ALLOWANCE = 3.0
 CHOICES = 3
 
 
@@ -96,6 +96,12 @@ def cluster_voices(space: VoiceSpace, segments: Voices, clusters: Ints, shares: 
     return Voices(unit(sums[:, 1:]), sums[:, 0])
 
 
+def likeness(space: VoiceSpace, first: Voices, second: Voices) -> Floats:
+    """[first, second]: positive where two clusters of one recording are likelier one person than two."""
+    evidence = 1 / (1 / worth(first.seconds)[:, None] + 1 / worth(second.seconds))
+    return np.asarray(space.ratios(first, second, same_recording=True) + ALLOWANCE * evidence)
+
+
 def people(space: VoiceSpace, clusters: Voices) -> Ints:
     """A person, 0, 1, ..., for each cluster. The longest come first, and the others join them or not."""
     count = len(clusters.seconds)
@@ -103,8 +109,8 @@ def people(space: VoiceSpace, clusters: Voices) -> Ints:
     person, found = np.zeros(count, int), 0
     for each in np.argsort(-clusters.seconds, kind="stable"):
         one = Voices(clusters.vectors[each, None], clusters.seconds[each, None])
-        ratios = space.ratios(Voices(unit(sums[:found]), seconds[:found]), one, same_recording=True)
-        person[each] = np.argmax([*ratios[:, 0], SAME_PERSON])
+        ratios = likeness(space, Voices(unit(sums[:found]), seconds[:found]), one)
+        person[each] = np.argmax([*ratios[:, 0], 0])
         found = max(found, person[each] + 1)
         sums[person[each]] += one.vectors[0] * one.seconds[0]
         seconds[person[each]] += one.seconds[0]

@@ -6,7 +6,7 @@ import numpy as np
 
 from spkplug import Cast, Floats, Ints, Observations, Voiceprint, sigmoid, unit
 from spkplug_gmm.calibration import log_odds, name_prior, who_probabilities, with_non_speech
-from spkplug_gmm.clustering import cluster_voices, people
+from spkplug_gmm.clustering import cluster_voices, likeness, people
 from spkplug_gmm.detection import RATIO_STEP, span_means
 from spkplug_gmm.features import ENERGY, STEPS, VOICING
 from spkplug_gmm.models import Models
@@ -63,7 +63,7 @@ def speech_scores(recording: Recording) -> Floats:
 
 def together_terms(models: Models, clusters: Voices) -> Floats:
     """[clusters, clusters, 2]: the terms of the log-likelihood ratio that two clusters are one person."""
-    ratios = models.space.ratios(clusters, clusters, same_recording=True)
+    ratios = likeness(models.space, clusters, clusters)
     return np.stack([ratios, np.ones_like(ratios)], axis=2)
 
 

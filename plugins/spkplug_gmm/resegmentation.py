@@ -12,7 +12,7 @@ from spkplug_gmm.mixture import Mixture
 NON_SPEECH = -1
 # States adapt anew to each stretch of about 9 minutes, which follows rooms and bounds the memory.
 STRETCH_FRAMES = 1 << 15
-RELEVANCE = 16.0
+RELEVANCE = 48.0
 # A speaker may grow this far beyond their segments.
 REACH_FRAMES = 48
 SWITCH_PENALTY = 15.0
@@ -20,9 +20,8 @@ SWITCH_PENALTY = 15.0
 ACOUSTIC_WEIGHT = 0.5
 DETECTOR_WEIGHT = 0.5
 # The labeler heard more than these 13 features tell, so its choice has a head start in each frame.
-LABEL_BONUS = 0.3
-SPEECH_BIAS = 0.0
-LONGEST_PAUSE = 0.25
+LABEL_BONUS = 0.2
+LONGEST_PAUSE = 0.4
 
 
 def levelled(table: Array, speech: Array) -> Floats:
@@ -70,7 +69,7 @@ class Resegmenter:
             for start, stop in pieces(merge_spans(near.clip(0, len(own))).astype(int), 1024):
                 scores[start:stop, column] = ACOUSTIC_WEIGHT * model.log_likelihood(features[start:stop])
             scores[own, column] += LABEL_BONUS
-        scores[:, 0] -= DETECTOR_WEIGHT * RATIO_STEP * ratios + SPEECH_BIAS
+        scores[:, 0] -= DETECTOR_WEIGHT * RATIO_STEP * ratios
         return np.asarray(states[viterbi(scores, SWITCH_PENALTY)])
 
 

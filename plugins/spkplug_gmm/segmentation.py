@@ -14,7 +14,7 @@ CONTEXT_CELLS = 12
 # A missed change costs at most this much (6 s), and unbroken speech is searched this much at a time (65 s).
 LONGEST_CELLS, SEARCH_CELLS = 48, 512
 # The criterion's lambda. Lower gives purer segments, higher gives each more evidence.
-PENALTY_WEIGHT = 1.3
+PENALTY_WEIGHT = 1.2
 
 
 def segment(table: Array, speech: Array) -> Ints:

@@ -133,19 +133,21 @@ class Batch:
             everyone = [each for cast in casts for each in cast]
             self.learned = learn(everyone, self.library, known, listener.extractor, self.workers)
         if listener.extractor:
-            cache.prune(started)
+            self.workers.everywhere(cache.prune, started)
         self.outputs.write_indexes()
 
     def _listener(self, components: Components) -> tuple[Listener, Voices, bool]:
         """Also the whole library's voices, and whether there is much audio to analyse."""
         settings, library = self.settings, self.library
+        names = library.names if library else {}
         listener = Listener(
             components=components,
             corrections=load_corrections(library) if library else (),
-            cast=settings.cast,
+            cast=tuple(names.get(name_key(name), name) for name in settings.cast),
             track=settings.track,
             subtitle_track=settings.subtitle_track,
             pack=len(self.jobs) >= MANY,
+            progress=self.workers.progress if len(self.jobs) == 1 and not settings.scheduler else None,
         )
         if not (media := [job.media for job in self.jobs if job.media]):
             return listener, Voices(), False
@@ -162,11 +164,8 @@ class Batch:
                 f"{library.folder}: holds no voices. Put each person's clips in a folder of their name."
             )
         known = Voices.of(samples, extractor)
-        spelt = {name_key(name): name for name in settings.cast}
-        allowed = [
-            each._replace(name=spelt[key]) for each in samples if (key := name_key(each.name)) in spelt
-        ]
-        voices = Voices.of(allowed, extractor) if spelt else known
+        allowed = [each for each in samples if each.name in listener.cast]
+        voices = Voices.of(allowed, extractor) if settings.cast else known
         return attrs.evolve(listener, extractor=extractor, labeler=labeler, voices=voices), known, heavy
 
     def _hear(self, listener: Listener, heavy: bool) -> list[Recording]:

@@ -2,9 +2,11 @@ import shlex
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from tone_voices import cli, enroll, labels, record, run, run_all
+import spkplug
+from tone_voices import Plain, cli, enroll, labels, record, run, run_all
 
 HOST, GUEST = 5, 10
 
@@ -137,6 +139,20 @@ def test_a_name_from_a_transcript_never_steers_a_path(home):
     run(show(home, "a", (HOST, "I am ../../Ada Evil/Lovelace.")), voices="voices", learn=True)
     assert [path.parents[2] for path in home.parent.rglob("a-*.wav")] == [home / "voices"]
     assert labels(run(record(home / "b.wav", HOST), voices="voices")) == ["../../Ada Evil/Lovelace"]
+
+
+def test_a_correction_reaches_the_recordings_where_the_labeler_misses_the_voice(home):
+    class Deaf(Plain):
+        def label(self, observations):
+            missed = np.full(len(observations), observations.other)
+            return spkplug.Labeling(
+                missed if len(missed) == 1 else observations.decision, np.ones(len(missed))
+            )
+
+    enroll(run(show(home, "a", HOST, GUEST)), "unknown_1", "Ada", "voices")
+    show(home, "b", HOST)
+    [speaker] = run_all("shows", voices="voices", labeler=Deaf())["b"].speakers
+    assert (speaker.name, speaker.voice) == ("Ada", "Ada")
 
 
 def test_a_correction_retires_the_learned_clips_that_it_contradicts(home):

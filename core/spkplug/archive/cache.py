@@ -13,10 +13,11 @@ from weakref import WeakValueDictionary
 import attrs
 import numpy as np
 
-from spkplug.archive.workers import available_cores
+from spkplug.archive.workers import Progress, available_cores
 from spkplug.audio.container import probe_media
 from spkplug.audio.decode import Audio
 from spkplug.base.extractor import Extractor
+from spkplug.components import blaming
 from spkplug.errors import InputError, OutputError, UsageError
 from spkplug.files import atomic_write, cache_folder
 from spkplug.observations import Analysis
@@ -25,6 +26,7 @@ from spkplug.result import Media
 LAYOUT = 1  # Raise it when decoding, or the shape of an entry, changes.
 DEFAULT_LIMIT_GB = 5.0
 QUICK_TO_HASH = 1 << 22  # Bytes. Below this, reading the file costs no more than remembering its hash.
+CHUNK = 4.0  # Seconds in one of `Audio`'s chunks.
 COST_OF_A_FILE = 10.0  # In seconds of audio.
 WORTH_WORKERS = 900.0  # Seconds of audio that take some times longer to analyse than workers take to start.
 
@@ -40,7 +42,13 @@ class Analyzed:
     notices: tuple[str, ...] = ()
 
 
-def analyze(path: Path | str, extractor: Extractor, track: int | None = None, threads: int = 0) -> Analyzed:
+def analyze(
+    path: Path | str,
+    extractor: Extractor,
+    track: int | None = None,
+    threads: int = 0,
+    progress: Progress | None = None,
+) -> Analyzed:
     """The analysis of a media file. Only if the cache lacks it is the extractor prepared and run.
 
     `threads` is the number of cores to use; 0 takes all.
@@ -52,7 +60,15 @@ def analyze(path: Path | str, extractor: Extractor, track: int | None = None, th
     if not (loaded := _load(entry)):
         prepare(extractor)
         audio = Audio(path, number)
-        analysis = extractor.analyze(audio, threads or available_cores())
+        chunks = (
+            progress(audio, round((probe_media(path).duration or 0) / CHUNK), path.name)
+            if progress
+            else audio
+        )
+        with blaming(extractor, path):
+            analysis = extractor.analyze(chunks, threads or available_cores())
+            if not isinstance(analysis, Analysis):
+                raise TypeError(f"`analyze` must return an Analysis, not {type(analysis).__name__}")
         loaded = analysis, [notice.removeprefix(f"{path}: ") for notice in audio.notices]
         header = json.dumps([float(analysis.duration), loaded[1]])
         arrays: dict[str, Any] = {f"array_{name}": array for name, array in analysis.arrays.items()}

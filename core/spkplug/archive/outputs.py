@@ -13,8 +13,8 @@ import attrs
 
 from spkplug.archive.folders import folded
 from spkplug.base.format import Format
-from spkplug.components import Components
-from spkplug.errors import OutputError, PluginError, SpkplugError, UsageError
+from spkplug.components import Components, blaming
+from spkplug.errors import OutputError, SpkplugError, UsageError
 from spkplug.files import atomic_write
 from spkplug.result import Result
 
@@ -111,8 +111,9 @@ class Outputs:
         for source, place in places.items():
             try:
                 for _, path in self.destinations(place):
-                    if (owner := owners.setdefault(folded(str(path)), source)) != source:
-                        raise OutputError(f"{path}: would hold both {owner} and {source}. Rename one.")
+                    if owner := owners.get(folded(str(path))):
+                        raise OutputError(f"{path}: wanted for both {owner} and {source}. Choose another -o.")
+                    owners[folded(str(path))] = source
                     self.check(path)
             except OutputError as error:
                 errors[source] = error
@@ -163,13 +164,9 @@ class Outputs:
 
 
 def rendered(format: Format, result: Result, destination: Path | None = None) -> str:
-    try:
+    with blaming(format, result.recording):
         if not isinstance(text := format.write(result, destination), str):
             raise TypeError(f"`write` must return text, not {type(text).__name__}")
-    except SpkplugError:
-        raise
-    except Exception as error:
-        raise PluginError(f"{result.recording}: the format {format.name} failed: {error!r}") from error
     return text
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
 
 import attrs
 
@@ -40,17 +41,23 @@ def decide(recordings: Sequence[Recording], listener: Listener, workers: Workers
         (each for cast in casts for each in cast),
         key=lambda each: (each.person.content, each.person.recording),
     )
-    strangers = [each for each in everyone if each.person.voice and not each.person.enrolled_as]
+    # Those whom the user enrolled need no links, but a correction should reach all of its voice.
+    strangers = [e for e in everyone if e.person.voice and (e.person.corrected or not e.person.enrolled_as)]
     if listener.extractor and len(recordings) > 1:
         numbers = {recording.job: number for number, recording in enumerate(recordings)}
         voices = [each.person.voice for each in strangers if each.person.voice]
         links = link(voices, [numbers[each.recording.job] for each in strangers], listener.extractor)
         for each, group, fit in zip(strangers, links.groups.tolist(), links.fits.tolist(), strict=True):
             each.group, each.fit = group, fit
+        for members in by_voice(strangers):
+            _share_matches(members)
     _name(everyone, listener.cast)
     # A name from elsewhere is no longer free for the others, and "thanks, Ada" now says who is not Ada.
     changed = [cast for cast in casts if _worth_rereading(cast)]
-    tasks = [(cast[0].recording, _settled(cast)) for cast in changed]
+    tasks = [
+        (attrs.evolve(cast[0].recording, people=tuple(each.person for each in cast)), _settled(cast))
+        for cast in changed
+    ]
     for cast, people in zip(
         changed, workers.map(listener.reread, tasks, "Naming", len(tasks) >= MANY), strict=True
     ):
@@ -100,11 +107,28 @@ def finished(
     return attrs.evolve(result, segments=segments, speakers=tuple(speakers.values()))
 
 
+def _share_matches(members: Sequence[Appearance]) -> None:
+    """A sure match to the library in one recording holds for the same voice where the labeler missed it."""
+    for kind in ("matched", "recalled"):
+        sure = [
+            (match.confidence * each.fit, match)
+            for each in members
+            for match in getattr(each.person, kind)
+            if match.confidence >= SURE and (each.person.enrolled_as or kind == "recalled")
+        ]
+        if len({match.name for _, match in sure}) == 1:
+            confidence, match = max(sure, key=lambda pair: pair[0])
+            for each in members:
+                own = [*getattr(each.person, kind), attrs.evolve(match, confidence=confidence * each.fit)]
+                best: Any = {kind: tuple(sorted(own, key=lambda candidate: -candidate.confidence))}
+                each.person = attrs.evolve(each.person, **best)
+
+
 def _name(everyone: Sequence[Appearance], cast: Sequence[str]) -> None:
     allowed = {name_key(name) for name in cast}
     for group in by_voice(everyone):
         # Those whom the user enrolled need no help from each other.
-        for members in [[each] for each in group] if group[0].person.enrolled_as else [group]:
+        for members in [[each] for each in group] if isinstance(group[0].group, str) else [group]:
             shared = pooled([each.person for each in members], [each.fit for each in members])
             by_correction = any(each.person.corrected for each in members)
             shared = [c for c in shared if by_correction or not allowed or name_key(c.name) in allowed]

@@ -16,14 +16,15 @@ from spkplug.archive.corrections import Correction, content_of, corrected
 from spkplug.archive.inputs import LABELS_ONLY, Job
 from spkplug.archive.library import Voices
 from spkplug.archive.naming import Person
+from spkplug.archive.workers import Progress
 from spkplug.arrays import softmax
 from spkplug.audio.container import Track, probe_media
 from spkplug.audio.subtitles import read_subtitles
 from spkplug.base.extractor import Extractor
 from spkplug.base.labeler import Labeler
 from spkplug.base.resolver import Conversation, NameResolver
-from spkplug.components import Components
-from spkplug.errors import InputError, PluginError, SpkplugError
+from spkplug.components import Components, blaming
+from spkplug.errors import InputError
 from spkplug.fit import fit_notices, speaker_spans
 from spkplug.identify import identify
 from spkplug.observations import Voiceprint
@@ -67,6 +68,7 @@ class Listener:
     track: int | None = None
     subtitle_track: int | None = None
     pack: bool = False
+    progress: Progress | None = None
 
     @cached_property
     def resolver(self) -> NameResolver | None:
@@ -108,7 +110,7 @@ class Listener:
         self, media: Path, transcript: Result | None, threads: int, notices: list[str]
     ) -> tuple[Result, list[Person]]:
         assert self.extractor and self.labeler
-        analyzed = analyze(media, self.extractor, self.track, threads)
+        analyzed = analyze(media, self.extractor, self.track, threads, self.progress)
         notices += analyzed.notices
         if transcript is None or self.subtitle_track is not None:
             transcript = self._own_subtitles(media, analyzed.media.hash, notices)
@@ -243,14 +245,8 @@ def _resolved(resolver: NameResolver, conversation: Conversation) -> dict[str, t
             cast.get(name_key(candidate.name), candidate.name), float(candidate.confidence), evidence
         )
 
-    try:
+    with blaming(resolver, conversation.recording):
         answers = {id: [*map(checked, each)] for id, each in resolver.resolve(conversation).items()}
-    except SpkplugError:
-        raise
-    except Exception as error:
-        raise PluginError(
-            f"{conversation.recording}: the resolver {resolver.name} failed: {error!r}"
-        ) from error
     return {
         id: tuple(c for c in each if not cast or name_key(c.name) in cast) for id, each in answers.items()
     }

@@ -1,16 +1,19 @@
 """Run one function on many files: here, in worker processes, or on a Dask cluster."""
 
+import logging
 import os
 import pickle
 import signal
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from importlib import import_module
 from typing import Any, TypeVar
 
 import attrs
 
-from spkplug.errors import PluginError, SpkplugError, UnavailableError
+from spkplug.errors import PluginError, SpkplugError, UsageError
 
+log = logging.getLogger("spkplug")
 T = TypeVar("T")
 R = TypeVar("R")
 Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
@@ -55,6 +58,13 @@ class Workers:
             outcomes = enumerate(_guarded(work, *call) for call in calls)
         done = dict(self.progress(outcomes, len(items), description) if self.progress else outcomes)
         return [done[index] for index in range(len(items))]
+
+    def everywhere(self, function: Callable[[T], object], argument: T) -> None:
+        """Call it on this machine, and on each worker of a cluster."""
+        function(argument)
+        if self.scheduler:
+            with _client(self.scheduler) as client:
+                client.run(function, argument, on_error="ignore")
 
 
 def _guarded(work: Callable[[T, int], R], item: T, threads: int) -> R | SpkplugError:
@@ -118,17 +128,21 @@ def _in_processes(jobs: int, packed: bytes, calls: dict[int, tuple[Any, int]]) -
                 yield index, _died(call[0])
 
 
-def _on_cluster(address: str, packed: bytes, items: Sequence[Any]) -> Outcomes:
+def _client(address: str) -> Any:
     try:
-        import distributed
+        dask: Any = import_module("distributed")
+        return dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except ImportError as error:
-        raise UnavailableError("--scheduler needs Dask: pip install 'spkplug[dask]'") from error
-    dask: Any = distributed
-    try:
-        client = dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        raise UsageError("--scheduler needs Dask: pip install 'spkplug[dask]'") from error
     except (OSError, ValueError) as error:
-        raise UnavailableError(f"No Dask scheduler answers at {address} ({error}).") from error
-    with client:
+        raise SpkplugError(f"No Dask scheduler answers at {address} ({error}).") from error
+
+
+def _on_cluster(address: str, packed: bytes, items: Sequence[Any]) -> Outcomes:
+    with _client(address) as client:
+        dask: Any = import_module("distributed")
+        if not client.nthreads():
+            log.warning(f"Waiting for a worker to join {address}.")
         shared = client.submit(bytes, packed)  # Unlike scattered data, a task outlives a lost worker.
         futures = {client.submit(_remotely, shared, item, 1, pure=False): n for n, item in enumerate(items)}
         for future in dask.as_completed(futures, loop=client.loop):
@@ -137,7 +151,7 @@ def _on_cluster(address: str, packed: bytes, items: Sequence[Any]) -> Outcomes:
             except dask.KilledWorker:
                 yield futures[future], _died(items[futures[future]])
             except Exception as error:
-                raise UnavailableError(f"The Dask cluster at {address} failed: {error!r}") from error
+                raise SpkplugError(f"The Dask cluster at {address} failed: {error!r}") from error
 
 
 def _died(item: object) -> SpkplugError:

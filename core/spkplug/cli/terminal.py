@@ -45,15 +45,19 @@ def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[obje
 
 def progress(items: Iterable[T], total: int, description: str) -> Iterator[T]:
     """Yield `items`, with a bar on standard error if that is a terminal."""
-    if sys.stderr.isatty() and total:
+    if sys.stderr.isatty() and total > 1:
         from rich import progress as bars
 
-        columns = ("{task.description}", bars.BarColumn(), bars.MofNCompleteColumn())
+        columns = (
+            bars.TextColumn("{task.description}", markup=False),
+            bars.BarColumn(),
+            bars.TaskProgressColumn(),
+        )
         times = (bars.TimeElapsedColumn(), bars.TimeRemainingColumn())
         with bars.Progress(
             *columns, *times, console=console(True), transient=True, redirect_stdout=False
         ) as bar:
-            yield from bar.track(items, total, description=description)
+            yield from bar.track(items, total, description=printable(description))
     else:
         yield from items
 

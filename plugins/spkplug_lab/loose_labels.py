@@ -6,10 +6,13 @@ from spkplug import Example, Floats, Observations, Result, covered, example_from
 
 # A longer stretch without labels is taken for one that nobody labelled.
 LONGEST_PAUSE = 20.0
-# Complete references leave about 3% of clear speech unlabelled, and exact ones label little silence.
+# Measured on complete and exact references: up to 10% of clear speech is unlabelled.
+# Where turns cover whole subtitles, a third of them is silent.
 MOST_UNLABELLED_SPEECH = 0.12
 MOST_LABELLED_SILENCE = 0.2
 CLEAR = 0.9
+# This much of an enrolled voice outside every turn is an omission in any reference, not a noise.
+UNMISTAKABLE = 1.0
 
 
 def training_example(observations: Observations, reference: Result, uem: Floats | None = None) -> Example:
@@ -29,6 +32,8 @@ def training_example(observations: Observations, reference: Result, uem: Floats 
     unlabelled = in_turn < durations / 2
     if durations[clear & unlabelled].sum() > MOST_UNLABELLED_SPEECH * durations[clear].sum():
         trusted &= silent | ~unlabelled
+    recognised = observations.probabilities[:, : observations.other].max(axis=1, initial=0) > CLEAR
+    trusted &= ~(recognised & unlabelled & (durations - in_turn > UNMISTAKABLE))
 
     claimed = covered(turns, labelled).sum()
     heard = covered(merge_spans(spans[trusted & ~silent]), turns).sum()

@@ -126,9 +126,15 @@ def test_a_partial_reference_never_teaches_that_speech_is_silence(kept):
     assert example.known[kept & (TRUTH != SILENT)].all()
 
 
+def test_one_forgotten_turn_of_an_enrolled_voice_is_not_taught_as_silence():
+    forgotten = np.flatnonzero((TRUTH == 0) & (EPISODE.observations.durations > 2))[5]
+    assert not learned_from(np.arange(400) != forgotten).known[forgotten]
+
+
 def test_a_coarse_reference_never_teaches_that_noise_is_speech():
     turns = tuple(Segment(SPANS[n, 0], SPANS[n + 19, 1], "Ada") for n in range(0, 400, 20))
-    example = training_example(EPISODE.observations, Result("", turns, (Speaker("Ada"),)))
+    with_pauses = attrs.evolve(EPISODE.observations, spans=SPANS - [0, 0.2])
+    example = training_example(with_pauses, Result("", turns, (Speaker("Ada"),)))
     assert not example.known[TRUTH == SILENT].any()
     assert example.known[TRUTH != SILENT].mean() > 0.95
 

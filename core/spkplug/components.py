@@ -131,6 +131,9 @@ class Components:
             self._agree("resolver", self.resolver, self.loaded.component)
             return self._trained(NameResolver, self.resolver, self.loaded)
         if self.resolver is None and DEFAULT_RESOLVER not in self.registry.resolvers:
+            log.warning(
+                f"No names are taken from words: `spkplug list` says why {DEFAULT_RESOLVER} is missing."
+            )
             return None
         resolver = self.untrained_resolver()
         if not resolver.weights and (path := resolver.shipped_model()):

@@ -12,6 +12,7 @@ import attrs
 
 from spkplug.archive import cache
 from spkplug.archive.corrections import load_corrections
+from spkplug.archive.folders import as_text
 from spkplug.archive.inputs import Job, Search
 from spkplug.archive.learning import learn
 from spkplug.archive.library import Library, Voices
@@ -143,7 +144,7 @@ class Batch:
         listener = Listener(
             components=components,
             corrections=load_corrections(library) if library else (),
-            cast=tuple(names.get(name_key(name), name) for name in settings.cast),
+            cast=tuple(names.get(name_key(name), name) for name in map(as_text, settings.cast)),
             track=settings.track,
             subtitle_track=settings.subtitle_track,
             pack=len(self.jobs) >= MANY,
@@ -154,15 +155,10 @@ class Batch:
         extractor = components.create_extractor()
         labeler = components.create_labeler(extractor)
         heavy = cache.get_ready(media, extractor, settings.track)
-        samples = (
-            library.listen(extractor, self.workers, () if settings.learn else settings.cast)
-            if library
-            else []
-        )
+        only = () if settings.learn else listener.cast  # Learning must know everyone.
+        samples = library.listen(extractor, self.workers, only) if library else []
         if library and not (library.clips or listener.corrections or settings.learn):
-            log.warning(
-                f"{library.folder}: holds no voices. Put each person's clips in a folder of their name."
-            )
+            log.warning(f"{library.folder}: holds no voices. It takes <Name>/<clips> or <Name>.<media>.")
         known = Voices.of(samples, extractor)
         allowed = [each for each in samples if each.name in listener.cast]
         voices = Voices.of(allowed, extractor) if settings.cast else known

@@ -29,9 +29,8 @@ def timed(title, *arguments):
     command = [sys.executable, "-m", "spkplug", *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     cpu = sum(os.times()[2:4]) - sum(before[2:4])
-    print(
-        f"{title}: {time.perf_counter() - started:.1f} s, {cpu:.1f} CPU s, {done.stderr.count('sounds like')} alike"
-    )
+    seconds, alike = time.perf_counter() - started, done.stderr.count("sounds like")
+    print(f"{title}: {seconds:.1f} s, {cpu:.1f} CPU s, {alike} notices of voices that sound alike")
 
 
 def results(folder):

@@ -9,7 +9,9 @@ import pytest
 
 import spkplug
 from spkplug import Components, Model, UsageError
-from tone_voices import Plain, Tones, cli, tone_registry, write_transcript
+from tone_voices import Plain, Tones, cli, labels, record, tone_registry, write_transcript
+
+ASCII = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 
 
 class Hello(spkplug.Command):
@@ -65,13 +67,29 @@ def test_list_shows_each_component_with_its_options(capsys):
 
 def test_a_transcript_run_in_an_ascii_locale_writes_utf8_and_imports_nothing_heavy(home):
     write_transcript(home / "talk.json", [("Zoë 李", "Hello there.")])
-    environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     command = [sys.executable, "-X", "importtime", "-m", "spkplug", "run", "talk.json", "--format", "txt"]
-    done = subprocess.run(command, env=environment, capture_output=True, check=True)
+    done = subprocess.run(command, env=ASCII, capture_output=True, check=True)
     assert "Zoë 李" in done.stdout.decode()
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     assert "numpy" in imported
     assert not imported & {"av", "onnxruntime", "sklearn", "scipy", "joblib", "rich", "distributed"}
+
+
+def test_names_and_file_names_survive_an_ascii_locale(home):
+    record(home / "voices/Zoë/1.wav", 5)
+    record(home / "épisode.wav", 5, 10)
+    script = """if True:
+        import sys
+        from tone_voices import cli
+        _, media, name = sys.argv
+        cli("run", media, "--voices", "voices", "-o", "x.json")
+        cli("enroll", "x.json", "unknown_1", name, "--voices", "voices")
+        cli("run", media, "--voices", "voices", "--cast", name, "-o", "y.json")"""
+    environment = ASCII | {"PYTHONPATH": str(Path(__file__).parents[1]), "SPKPLUG_CACHE": str(home / "cache")}
+    subprocess.run([sys.executable, "-c", script, "épisode.wav", "李雷"], env=environment, check=True)
+    first, second = spkplug.read("x.json"), spkplug.read("y.json")
+    assert (first.recording, labels(first)[0], labels(second)[1]) == ("épisode", "Zoë", "李雷")
+    assert list(home.glob("voices/李雷/*.wav"))
 
 
 @attrs.frozen(kw_only=True, slots=False)

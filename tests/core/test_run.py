@@ -2,10 +2,12 @@ import json
 from pathlib import Path
 
 import attrs
+import av
 import pytest
 
 import spkplug
-from tone_voices import Introductions, Tones, cli, labels, record, run, tone_registry, write_transcript
+from media_files import encode
+from tone_voices import Introductions, Tones, cli, labels, record, run, tone, tone_registry, write_transcript
 
 ADA, BEN, CY = 5, 10, 15
 HALF_ADA = {ADA: 0.62, 30: 0.785}  # Scores 0.8 against Ada: likelier than not, but not sure.
@@ -83,6 +85,27 @@ def test_the_resolver_sees_the_voices_and_their_evidence_counts_once(home):
     assert seen[0].female == {"S1": 0.25, "S2": 0.25}
     assert seen[0].voice_scores["S2"] == pytest.approx({"Ada": 0.8, "Ben": -24}, abs=0.1)
     assert result.speakers[1].confidence == pytest.approx(0.8)
+
+
+def test_media_with_several_tracks_says_which_it_used(home, caplog):
+    cues = write_transcript(home / "source.srt", [(None, "I am Cy Young.")])
+    with av.open("ep.mkv", "w") as output, av.open(cues) as source:
+        tracks = [output.add_stream("pcm_s16le", spkplug.SAMPLE_RATE, layout="mono") for _ in range(2)]
+        text = output.add_stream_from_template(source.streams.subtitles[0])
+        for track, voice in zip(tracks, (CY, ADA), strict=True):
+            output.mux(encode(track, tone(voice, 5)))
+        packet = next(source.demux())
+        packet.stream = text
+        output.mux(packet)
+    for _ in ("decoded", "cached"):
+        caplog.clear()
+        assert labels(run("ep.mkv", voices="voices")) == ["Cy Young"]
+        assert "using audio track 0" in caplog.text
+        assert "using its subtitle track 0" in caplog.text
+    second = run("ep.mkv", voices="voices", track=1)
+    assert (labels(second), second.media.track) == (["Ada"], 1)
+    with pytest.raises(spkplug.InputError, match="no subtitle track 1"):
+        run("ep.mkv", subtitle_track=1)
 
 
 def test_transcripts_alone_never_touch_the_extractor(home):

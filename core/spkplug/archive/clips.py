@@ -58,7 +58,7 @@ def clean_clips(
 
 
 def clip_prefix(result: Result) -> str:
-    stem = re.sub(r"\W+", "_", result.recording)[:40]
+    stem = re.sub(r"[^A-Za-z0-9]+", "_", result.recording)[:40]
     return f"{stem}-{result.media.hash[:8] if result.media else ''}-"
 
 

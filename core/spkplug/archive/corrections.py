@@ -10,7 +10,7 @@ from pathlib import Path
 
 import attrs
 
-from spkplug.archive.folders import folded
+from spkplug.archive.folders import as_file_name, folded
 from spkplug.archive.library import Library
 from spkplug.archive.moments import clearest_times, parse_time, speakers_at
 from spkplug.document import Document
@@ -88,7 +88,7 @@ def load_corrections(library: Library) -> list[Correction]:
     owners = {clip.path.name: name for clip in library.clips for name in clip.spans}
     current = []
     for each in _read(library.folder / FILE)[2]:
-        clip = library.folder / each.clip
+        clip = library.folder / as_file_name(each.clip)
         if not each.clip or (clip.parent.is_dir() and (clip.exists() or clip.name not in owners)):
             current.append(each)
         elif clip.name in owners:

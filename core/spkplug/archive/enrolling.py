@@ -11,6 +11,7 @@ import attrs
 from spkplug.archive.cache import analyze, content_hash
 from spkplug.archive.clips import changing, clean_clips, clip_prefix, retire, save
 from spkplug.archive.corrections import Correction, add_correction, content_of, load_corrections
+from spkplug.archive.folders import as_text
 from spkplug.archive.library import Library, Sample, Voices
 from spkplug.archive.linking import alike
 from spkplug.archive.moments import parse_time, solo_spans, speakers_at
@@ -53,12 +54,11 @@ def enroll(
     result = result if isinstance(result, Result) else read(result, registry=registry)
     library = Library.scan(Path(voices), registry)
     earlier = load_corrections(library)
-    name = " ".join(name.split())
+    name = " ".join(as_text(name).split())
     name = library.names.get(name_key(name), name)
-    meant = _meant(result, speaker)
+    meant = _meant(result, as_text(speaker))
     ids = {each.id for each in meant}
-    wrong = {name_key(each.label) for each in meant if each.source == "learned"} - {name_key(name)}
-    stale = [clip.path for clip in library.clips if clip.learned and name_key(clip.learned.name) in wrong]
+    stale = _guessed_wrong(library, result, meant, name)
     clips: dict[str, bytes] = {}
     if result.media:
         if not Path(result.media.path).exists() or content_hash(Path(result.media.path)) != result.media.hash:
@@ -73,7 +73,9 @@ def enroll(
             if name and not force:
                 _check(voice, name, [each for each in samples if not each.clip.learned], extractor)
             stale += _contradicted(voice, name, samples, extractor)
-            stale += _superseded(earlier, result, ids, name, voice, samples, extractor) if force else []
+            for each in _cut_before(earlier, result, ids, samples) if force else ():
+                if each.name != name and extractor.compare([voice], [each.voice])[0, 0] > 0:
+                    stale.append(each.clip.path)
             clips = clean_clips(result, ids, extractor) if name else {}
         if name and not clips:
             log.warning(f"{speaker}'s turns are too short for a clip, so only this recording is corrected.")
@@ -81,7 +83,7 @@ def enroll(
     with changing(library.folder):
         saved = save(folder, clips, extractor) if isinstance(extractor, Extractor) else []
         retired = [retire(path, library.folder) for path in dict.fromkeys(stale)]
-        clip = saved[0].relative_to(library.folder).as_posix() if saved else ""
+        clip = as_text(saved[0].relative_to(library.folder).as_posix()) if saved else ""
         for id in sorted(ids):
             add_correction(library.folder, Correction.about(result, id, name, clip))
     return Enrolled(name, saved, retired)
@@ -130,31 +132,30 @@ def _check(voice: Voiceprint, name: str, own: Sequence[Sample], extractor: Extra
         )
 
 
-def _superseded(
-    earlier: Sequence[Correction],
-    result: Result,
-    ids: set[str],
-    name: str,
-    voice: Voiceprint,
-    samples: Sequence[Sample],
-    extractor: Extractor,
-) -> list[Path]:
-    """The clips that an earlier `enroll` cut from this very speaker, under another name."""
-    content = content_of(result)
-    names = {each.name for each in earlier if each.clip and each.speaker_in(result, content) in ids} - {name}
-    cut = [
-        each for each in samples if each.name in names and each.clip.path.name.startswith(clip_prefix(result))
+def _cut_before(
+    earlier: Sequence[Correction], result: Result, ids: set[str], samples: Sequence[Sample]
+) -> list[Sample]:
+    """The clips that an earlier `enroll` of this speaker may have cut from this recording."""
+    content, prefix = content_of(result), clip_prefix(result)
+    names = {each.name for each in earlier if each.clip and each.speaker_in(result, content) in ids}
+    return [each for each in samples if each.name in names and each.clip.path.name.startswith(prefix)]
+
+
+def _guessed_wrong(library: Library, result: Result, meant: Sequence[Speaker], name: str) -> list[Path]:
+    """Learned clips that gave this speaker their wrong name, or that were learned from it."""
+    return [
+        clip.path
+        for speaker in meant
+        for clip in library.clips
+        if clip.learned and name_key(name) != name_key(clip.learned.name) == name_key(speaker.name or "")
+        if speaker.source == "learned" or clip.path.name.startswith(clip_prefix(result))
     ]
-    return [each.clip.path for each in cut if extractor.compare([voice], [each.voice])[0, 0] > 0]
 
 
-def _contradicted(
-    voice: Voiceprint, name: str, samples: Sequence[Sample], extractor: Extractor
-) -> list[Path]:
+def _contradicted(voice: Voiceprint, name: str, heard: Sequence[Sample], extractor: Extractor) -> list[Path]:
     """Learned clips that give this voice another name, or this name another voice."""
-    learned = [each for each in samples if each.clip.learned]
+    learned = [each for each in heard if each.clip.learned]
     scores = _scores(voice, learned, extractor)
-    wrong = {
-        each for each, score in scores.items() if (score < 0 if each == name else score > alike(len(scores)))
-    }
+    same = alike(len(scores))
+    wrong = {each for each, score in scores.items() if (score < 0 if each == name else score > same)}
     return [each.clip.path for each in learned if each.name in wrong]

@@ -21,6 +21,19 @@ def is_media(path: Path) -> bool:
     return path.suffix.lower() in MEDIA_SUFFIXES
 
 
+def as_text(name: str) -> str:
+    """A file name or an argument, whose UTF-8 bytes a locale that is not UTF-8 has left undecoded."""
+    return name.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def as_file_name(text: str) -> str:
+    """The reverse of `as_text`."""
+    try:
+        return os.fsdecode(os.fsencode(text))
+    except UnicodeEncodeError:
+        return os.fsdecode(text.encode())
+
+
 def folded(text: str) -> str:
     """Equal for file names that macOS or Windows takes for the same."""
     return unicodedata.normalize("NFC", text).casefold()

@@ -1,6 +1,7 @@
 """Find media and transcripts, and pair them."""
 
 import glob
+import logging
 import os
 import re
 from collections import Counter, defaultdict
@@ -9,11 +10,13 @@ from pathlib import Path
 
 import attrs
 
-from spkplug.archive.folders import by_stem, files_under, folded, is_media, matching
+from spkplug.archive.folders import as_text, by_stem, files_under, folded, is_media, matching
 from spkplug.archive.outputs import Manifests
 from spkplug.errors import InputError, SpkplugError, UsageError
-from spkplug.reading import Timing, probe, read_all, readable
+from spkplug.reading import Probe, Timing, probe, read_all, readable
 from spkplug.registry import Registry
+
+log = logging.getLogger("spkplug")
 
 LABELS_ONLY = "speaker labels without words are read only from --transcript"
 OURS = "written by spkplug"
@@ -27,6 +30,10 @@ class Job:
     place: Path
     media: Path | None = None
     transcript: Path | None = None
+
+    @property
+    def name(self) -> str:
+        return as_text(self.path.stem)
 
     def __str__(self) -> str:
         return str(self.path)
@@ -115,33 +122,39 @@ class Search:
                 # Another show's episode 1 is worse than no transcript.
                 paths = [path for path in paths if path.parent == transcript / job.place.parent]
             given[job] = self._best(paths, job.path, labels=True)
+        if missing := [job for job in jobs if not given[job]]:
+            log.warning(
+                f"{transcript}: has no transcript for {len(missing)} recordings, such as {missing[0]}."
+            )
         return given
 
     def _best(self, paths: Sequence[Path], media: Path | None, labels: bool = False) -> Path | None:
         """Word times beat cue times. A damaged transcript comes last, so that its error is seen."""
         ranks = {}
         for path in paths:
-            suffix = path.suffix.lower()
-            formats = [each for each in self.registry.formats.values() if suffix in each.suffixes]
-            if not labels and all(each.labels_only for each in formats):
-                self.skipped[path] = LABELS_ONLY  # And never opened: it may be a reference.
-            elif not labels and (
-                self._manifests.unchanged(path) or self._overwrites(path) or _is_result(path)
-            ):
-                self.skipped[path] = OURS
-            elif (found := probe(path, (media or path).stem, self.registry)).format is None and _may_be_other(
-                path
-            ):
-                self.skipped[path] = str(found.problem).removeprefix(f"{path}: ")
-            elif found.kind == "labels" and not labels:
-                self.skipped[path] = LABELS_ONLY
-            elif found.result and found.timing is Timing.UNTIMED and (media or not found.result.speakers):
-                self.skipped[path] = "text without times is read only when named"
+            if isinstance(found := self._look(path, media, labels), str):
+                self.skipped[path] = found
             else:
+                self.skipped.pop(path, None)
                 speakers = bool(found.result and found.result.speakers)
                 ranks[path] = (found.kind == "transcript", found.timing, speakers)
-                self.skipped.pop(path, None)
         return max(ranks, key=ranks.__getitem__, default=None)
+
+    def _look(self, path: Path, media: Path | None, labels: bool) -> Probe | str:
+        """What the file holds, or why it is skipped."""
+        formats = [each for each in self.registry.formats.values() if path.suffix.lower() in each.suffixes]
+        if not labels and all(each.labels_only for each in formats):
+            return LABELS_ONLY  # And never opened: it may be a reference.
+        if self._overwrites(path) or (not labels and (self._manifests.unchanged(path) or _is_result(path))):
+            return OURS
+        found = probe(path, as_text((media or path).stem), self.registry)
+        if found.format is None and _may_be_other(path):
+            return str(found.problem).removeprefix(f"{path}: ")
+        if found.kind == "labels" and not labels:
+            return LABELS_ONLY
+        if found.result and found.timing is Timing.UNTIMED and (media or not found.result.speakers):
+            return "text without times is read only when named"
+        return found
 
     def _overwrites(self, path: Path) -> bool:
         """Whether this is an earlier result, edited or not, where the present ones go."""
@@ -159,11 +172,10 @@ def _placed_apart(jobs: list[Job]) -> list[Job]:
     for rivals in (group for group in sharing.values() if len(group) > 1):
         folders = [job.path.parent.resolve() for job in rivals]
         common = os.path.commonpath([folder.relative_to(folder.anchor) for folder in folders])
+        counts = Counter(folders)
         for job, folder in zip(rivals, folders, strict=True):
-            apart = (
-                folder.relative_to(Path(folder.anchor, common)) if len(set(folders)) > 1 else job.place.parent
-            )
-            places[job] = apart / (job.path.name if folders.count(folder) > 1 else job.path.stem)
+            apart = folder.relative_to(Path(folder.anchor, common)) if len(counts) > 1 else job.place.parent
+            places[job] = apart / (job.path.name if counts[folder] > 1 else job.path.stem)
     return [attrs.evolve(job, place=places.get(job, job.place)) for job in jobs]
 
 

@@ -14,7 +14,7 @@ from urllib.parse import unquote
 import attrs
 
 from spkplug.archive.cache import analyze, get_ready
-from spkplug.archive.folders import by_stem, files_under, is_media, matching
+from spkplug.archive.folders import as_file_name, as_text, by_stem, files_under, is_media, matching
 from spkplug.archive.linking import alike, likely_pairs
 from spkplug.archive.moments import solo_spans
 from spkplug.archive.workers import Workers
@@ -120,7 +120,7 @@ class Library:
         safe = _UNSAFE.sub(lambda unsafe: f"%{ord(unsafe[0]):02X}", name)
         if len(safe.encode(errors="replace")) > MAX_NAME_BYTES:
             raise InputError(f"The name {name[:40]}... is too long for a folder. Give a shorter one.")
-        return self.folder / safe
+        return self.folder / as_file_name(safe)
 
     def listen(self, extractor: Extractor, workers: Workers, only: Collection[str] = ()) -> list[Sample]:
         """Everyone's clips, or those of the people in `only`, with a notice for each that is of no use."""
@@ -183,7 +183,7 @@ def _labelled(labels: Result) -> dict[str, Floats | None]:
 
 
 def _name_of(stem: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", unquote(stem)).split())
+    return " ".join(unicodedata.normalize("NFC", unquote(as_text(stem))).split())
 
 
 def _voiceprints(extractor: Extractor, clip: Clip, threads: int) -> dict[str, Voiceprint | None]:

@@ -58,9 +58,8 @@ def decide(recordings: Sequence[Recording], listener: Listener, workers: Workers
         (attrs.evolve(cast[0].recording, people=tuple(each.person for each in cast)), _settled(cast))
         for cast in changed
     ]
-    for cast, people in zip(
-        changed, workers.map(listener.reread, tasks, "Naming", len(tasks) >= MANY), strict=True
-    ):
+    reread = workers.map(listener.reread, tasks, "Naming", heavy=len(tasks) >= MANY)
+    for cast, people in zip(changed, reread, strict=True):
         for each, person in zip(cast, () if isinstance(people, SpkplugError) else people, strict=False):
             each.person = person
     if changed:
@@ -85,9 +84,8 @@ def finished(
         person, speaker = each.person, each.speaker
         if speaker.name and speaker.confidence < threshold:
             speaker = Speaker(person.id, candidates=speaker.candidates)
-        matches = (
-            c.name for c in (*person.matched, *person.recalled) if c.confidence >= min(threshold, SURE)
-        )
+        least = min(threshold, SURE)
+        matches = (c.name for c in (*person.matched, *person.recalled) if c.confidence >= least)
         voice = next((name for name in matches if name_key(name) == name_key(speaker.name or "")), None)
         if not voice and (person.voice or not person.keeps_id):
             voice = f"unknown_{numbers.setdefault(each.group, len(numbers) + 1)}"

@@ -46,10 +46,10 @@ class Recording:
 
     @property
     def result(self) -> Result:
-        found: Result = (
-            pickle.loads(zlib.decompress(self.stored)) if isinstance(self.stored, bytes) else self.stored
-        )
-        return found
+        if isinstance(self.stored, Result):
+            return self.stored
+        unpacked: Result = pickle.loads(zlib.decompress(self.stored))
+        return unpacked
 
     def __str__(self) -> str:
         return str(self.job)
@@ -78,9 +78,9 @@ class Listener:
 
     def hear(self, job: Job, threads: int) -> Recording:
         notices: list[str] = []
-        transcript = read(job.transcript, job.path.stem, self.components.registry) if job.transcript else None
+        transcript = read(job.transcript, job.name, self.components.registry) if job.transcript else None
         if job.media:
-            result, people = self._with_audio(job.media, transcript, threads, notices)
+            result, people = self._with_audio(job, transcript, threads, notices)
         else:
             assert transcript
             if transcript.segments and not _has_words(transcript):
@@ -91,9 +91,8 @@ class Listener:
         content, names = content_of(result), corrected(result, self.corrections)
         for index, person in enumerate(people):
             if (name := names.get(person.id)) is not None:
-                person = attrs.evolve(
-                    person, given=Speaker(person.id, name or None, float(bool(name)), "correction")
-                )
+                given = Speaker(person.id, name or None, float(bool(name)), "correction")
+                person = attrs.evolve(person, given=given)
             people[index] = attrs.evolve(person, recording=result.recording, content=content)
         if has_words := _has_words(result):
             people = self._read(result, people, {})
@@ -107,14 +106,14 @@ class Listener:
         return self._read(task[0].result, task[0].people, task[1])
 
     def _with_audio(
-        self, media: Path, transcript: Result | None, threads: int, notices: list[str]
+        self, job: Job, transcript: Result | None, threads: int, notices: list[str]
     ) -> tuple[Result, list[Person]]:
         assert self.extractor and self.labeler
-        analyzed = analyze(media, self.extractor, self.track, threads, self.progress)
+        analyzed = analyze(job.path, self.extractor, self.track, threads, self.progress)
         notices += analyzed.notices
         if transcript is None or self.subtitle_track is not None:
-            transcript = self._own_subtitles(media, analyzed.media.hash, notices)
-        heard = identify(media.stem, analyzed.analysis, self.voices.cast, self.extractor, self.labeler)
+            transcript = self._own_subtitles(job.path, analyzed.media.hash, notices)
+        heard = identify(job.name, analyzed.analysis, self.voices.cast, self.extractor, self.labeler)
         result = heard.result
         if transcript and transcript.segments and Timing.of(transcript) is Timing.UNTIMED:
             notices.append("its transcript has no times, so the audio cannot help to name the speakers.")
@@ -130,9 +129,8 @@ class Listener:
                 aligned = assign_speakers(transcript, result)
                 result = aligned.result
                 notices += aligned.notices
-            used = {each.speaker for each in result.segments} | {
-                word.speaker for each in result.segments for word in each.words
-            }
+            used = {each.speaker for each in result.segments}
+            used |= {word.speaker for each in result.segments for word in each.words}
             found = {each.id: Person(each.id, matched=each.candidates) for each in heard.result.speakers}
             people = []
             for speaker in (each for each in result.speakers if each.id in used):
@@ -141,7 +139,7 @@ class Listener:
                 people.append(self._hear(person, heard.voiceprints.get(speaker.id)))
         pipeline = {"extractor": self.extractor.name, "labeler": self.labeler.name}
         duration = analyzed.analysis.duration
-        result = attrs.evolve(result, recording=media.stem, duration=duration, media=analyzed.media)
+        result = attrs.evolve(result, recording=job.name, duration=duration, media=analyzed.media)
         return attrs.evolve(result, pipeline=pipeline), people
 
     def _own_subtitles(self, media: Path, content: str, notices: list[str]) -> Result | None:
@@ -194,9 +192,8 @@ class Listener:
         if not self.resolver or len(known) == len(people):
             return list(people)
         # Learned voices stay out of it: what the words say must not rest on an earlier guess.
-        enrolled = {
-            name: voice for name, voice in self.voices.cast.items() if name not in self.voices.learned
-        }
+        cast, learned = self.voices.cast, self.voices.learned
+        enrolled = {name: voice for name, voice in cast.items() if name not in learned}
         female, scores = {}, {}
         for person in people:
             if self.extractor and person.voice:
@@ -214,9 +211,7 @@ class Listener:
             voice_scores=scores,
         )
         said = _resolved(self.resolver, conversation)
-        return [
-            each if each.id in known else attrs.evolve(each, said=said.get(each.id, ())) for each in people
-        ]
+        return [p if p.id in known else attrs.evolve(p, said=said.get(p.id, ())) for p in people]
 
 
 def _from_transcript(speaker: Speaker) -> Person:
@@ -241,12 +236,9 @@ def _resolved(resolver: NameResolver, conversation: Conversation) -> dict[str, t
             raise ValueError(f"{candidate} needs a name and a confidence from 0 to 1")
         where = conversation.recording
         evidence = tuple(attrs.evolve(each, recording=each.recording or where) for each in candidate.evidence)
-        return Candidate(
-            cast.get(name_key(candidate.name), candidate.name), float(candidate.confidence), evidence
-        )
+        name = cast.get(name_key(candidate.name), candidate.name)
+        return Candidate(name, float(candidate.confidence), evidence)
 
     with blaming(resolver, conversation.recording):
         answers = {id: [*map(checked, each)] for id, each in resolver.resolve(conversation).items()}
-    return {
-        id: tuple(c for c in each if not cast or name_key(c.name) in cast) for id, each in answers.items()
-    }
+    return {id: tuple(c for c in cs if not cast or name_key(c.name) in cast) for id, cs in answers.items()}

@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from spkplug.arrays import Floats, Seconds
-from spkplug.dialogue import dialogue_parts, is_speech
+from spkplug.dialogue import PAUSE, dialogue_parts, ends_sentence, is_speech
 from spkplug.fit import fit_of
 from spkplug.result import Result, Segment, Speaker, Word, name_key
 
@@ -19,7 +19,8 @@ NEARBY_WEIGHT = 0.05
 # a sentence's first or last word whenever its time is a little wrong; dear ones miss short replies.
 CHANGE_IN_SENTENCE: Seconds = 0.45
 CHANGE_AT_BREAK: Seconds = 0.08
-PAUSE: Seconds = 0.4
+# Scales the confidence of cues that do not fit where they are, even if they seem to fit elsewhere.
+MISFIT_TRUST = 0.5
 # A label is certain of its own cue, but not that the rest of the voice is the same person.
 LABELLED_VOICE = 0.95
 
@@ -46,11 +47,14 @@ def assign_speakers(transcript: Result, heard: Result) -> Aligned:
     segments: list[Segment] = []
     labelled: list[tuple[int, str | None]] = []
     voices = _Voices(heard)
-    for segment, lag, lost in zip(transcript.segments, fit.lags.tolist(), fit.lost, strict=True):
+    misfit = fit.lost | (fit.lags != 0)
+    # Where most cues do not fit, the rest may do so by luck.
+    trusts = np.where(misfit | (misfit.mean() > 0.5), MISFIT_TRUST, 1.0).tolist()
+    for segment, lag, trust in zip(transcript.segments, fit.lags.tolist(), trusts, strict=True):
         if segment.start is None or segment.end is None:
             segments.append(segment)
             continue
-        near = voices.around(segment.start, segment.end, lag, trust=0.5 if lost else 1.0)
+        near = voices.around(segment.start, segment.end, lag, trust)
         if segment.speaker is not None:
             labelled.append((len(segments), near.best(segment.start, segment.end)[0]))
             segments.append(segment)
@@ -175,9 +179,7 @@ def _offsets(text: str, words: Sequence[Word]) -> list[int | None]:
 
 
 def _change_costs(words: Sequence[Word], spans: Floats, starts: Sequence[int | None]) -> Floats:
-    ended = np.array(
-        [word.text.rstrip("\"”'»)").endswith(tuple(".?!…。？！-—")) for word in words[:-1]], bool
-    )
+    ended = np.array([ends_sentence(word.text) for word in words[:-1]], bool)
     costs = np.where(ended | (spans[1:, 0] - spans[:-1, 1] > PAUSE), CHANGE_AT_BREAK, CHANGE_IN_SENTENCE)
     return np.where([start is None for start in starts[1:]], np.inf, costs)
 

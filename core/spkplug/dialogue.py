@@ -2,6 +2,10 @@
 
 import re
 
+from spkplug.arrays import Seconds
+
+# A gap this long between two words is a pause, at which the voice may well change.
+PAUSE: Seconds = 0.4
 # More changes of voice than this in one cue are a list, or a whole scene, and no dialogue.
 MOST_PARTS = 12
 _SOUND = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|（[^（）]*）|【[^【】]*】|\*[^*]*\*")
@@ -15,6 +19,11 @@ def is_speech(text: str) -> bool:
     """False for a song, and for nothing but sounds in brackets."""
     rest = _SOUND.sub("", text)
     return not _SONG.match(rest) and any(map(str.isalnum, rest))
+
+
+def ends_sentence(word: str) -> bool:
+    """Whether a word closes a sentence, or is cut off."""
+    return word.rstrip("\"”'»)").endswith(tuple(".?!…。？！-—"))
 
 
 def dialogue_parts(text: str) -> list[str]:

@@ -1,21 +1,23 @@
 """How well a transcript's times fit the speech that was heard, and each speaker's clean spans."""
 
+from collections.abc import Iterator
+
 import attrs
 import numpy as np
 
 from spkplug.arrays import Array, Floats, Ints, Seconds
-from spkplug.dialogue import is_speech
-from spkplug.result import Result
-from spkplug.spans import true_runs
+from spkplug.dialogue import PAUSE, ends_sentence, is_speech
+from spkplug.lags import STEP as LAG_STEP
+from spkplug.lags import find_lags
+from spkplug.result import Result, Segment
+from spkplug.spans import covered, true_runs
 
 STEP: Seconds = 0.02
 SILENCE, SEVERAL = -1, -2
-# Cues are judged this many at a time: enough to tell fit from chance, few enough to find a cut scene.
-BLOCK = 40
-LAGS = np.arange(-480, 481) / 4
-NEAR_LAGS = LAGS[np.abs(LAGS) <= 0.5]
-# Skill runs from 0, the fit of cues placed at random, to 1, where each cue holds one voice and no silence.
-POOR_SKILL, GOOD_SKILL, CLEARLY_BETTER = 0.15, 0.5, 0.3
+# A few cues that seem off by less than this are only loosely timed.
+SLIGHT_LAG: Seconds = 2.5
+# Cues that hold less speech than this belong elsewhere, however few they are.
+LEAST_SPEECH = 0.3
 SHORTEST_SPAN: Seconds = 0.25
 
 
@@ -32,33 +34,53 @@ def fit_of(transcript: Result, heard: Result) -> Fit:
     """`heard` holds the audio's own speaker turns."""
     lags, lost = np.zeros(len(transcript.segments)), np.zeros(len(transcript.segments), bool)
     found = [
-        (number, s.start, s.end)
-        for number, s in enumerate(transcript.segments)
-        if s.start is not None and s.end is not None and s.end > s.start and (not s.text or is_speech(s.text))
+        (number, *span) for number, segment in enumerate(transcript.segments) for span in _phrases(segment)
     ]
     if not found:
         untimed = transcript.segments and all(segment.start is None for segment in transcript.segments)
         return Fit(lags, lost, ("The transcript has no times to match with the speech.",) * bool(untimed))
-    rows, cues = np.array(found)[:, 0].astype(int), np.array(found)[:, 1:]
-    voice = _owners(heard.turns(), _length(heard), alone=False)[0]
-    for block in np.array_split(np.arange(len(cues)), max(len(cues) // BLOCK, 1)):
-        lags[rows[block]], lost[rows[block]] = _judge(cues[block], voice)
-    notices = []
+    rows, cues = np.array(found)[:, 0].astype(int), np.array(found, float)[:, 1:]
+    voice = _owners(heard.turns(), _length(heard), alone=False)[0][:: round(LAG_STEP / STEP)]
+    lags[rows], lost[rows] = find_lags(cues, voice)
+    if np.abs(lags).max() < SLIGHT_LAG and np.count_nonzero(lags) < len(lags) / 5:
+        lags[:] = 0
+    cues += lags[rows, None]
+    speech = np.array([turn[:2] for turn in heard.turns()]).reshape(-1, 2)
+    if covered(cues, speech).sum() < LEAST_SPEECH * np.diff(cues).sum():
+        lags[:], lost[rows] = 0, True
+    late = len(set(rows[cues[:, 0] > _length(heard) + 1].tolist()))
+    return Fit(lags, lost, tuple(_notices(lags, int(lost.sum()), late, len(set(rows.tolist())))))
+
+
+def _phrases(segment: Segment) -> list[tuple[Seconds, Seconds]]:
+    """Spans that should each hold one voice: a cue, or with word times, what lies between pauses."""
+    if segment.start is None or segment.end is None or (segment.text and not is_speech(segment.text)):
+        return []
+    phrases: list[tuple[Seconds, Seconds]] = []
+    ended = True
+    for word in segment.words:
+        if word.start is not None and word.end is not None:
+            fresh = ended or word.start - phrases[-1][1] > PAUSE or word.start - phrases[-1][0] > 4
+            phrases.append((word.start if fresh else phrases.pop()[0], word.end))
+            ended = ends_sentence(word.text)
+    return [(start, end) for start, end in phrases or [(segment.start, segment.end)] if end > start]
+
+
+def _notices(lags: Floats, lost: int, late: int, total: int) -> Iterator[str]:
     if lags.any():
         typical = float(np.median(lags[lags != 0]))
-        notices.append(
-            f"The cues do not fit the speech: {np.count_nonzero(lags)} of {len(cues)} come about "
+        yield (
+            f"The cues do not fit the speech: {np.count_nonzero(lags)} of {total} come about "
             f"{abs(typical):.1f} s {'early' if typical > 0 else 'late'}, as with subtitles from another cut. "
             "Speakers were matched allowing for that; the cues keep their times."
         )
-    if lost.any():
-        notices.append(
-            f"The cues do not fit the speech: {lost.sum()} of {len(cues)} follow neither its pauses nor its "
-            "voices, so their speakers are unreliable. Is the transcript from another cut or recording?"
+    if lost:
+        yield (
+            f"The cues do not fit the speech: {lost} of {total} follow neither its pauses nor its voices, "
+            "so their speakers are unreliable. Is the transcript from another cut or recording?"
         )
-    if late := int((cues[:, 0] + lags[rows] > _length(heard) + 1).sum()):
-        notices.append(f"The cues do not fit the recording: {late} of {len(cues)} start after its end.")
-    return Fit(lags, lost, tuple(notices))
+    if late:
+        yield f"The cues do not fit the recording: {late} of {total} start after its end."
 
 
 def fit_notices(transcript: Result, heard: Result) -> tuple[str, ...]:
@@ -116,35 +138,3 @@ def _owners(
         frames = owners[max(round(start / STEP), 0) : max(round(end / STEP), 0)]
         frames[:] = np.where((frames == SILENCE) | (frames == number), number, SEVERAL) if alone else number
     return owners, list(numbers)
-
-
-def _judge(cues: Floats, voice: Ints) -> tuple[Seconds, bool]:
-    """The lag at which these cues fit, and whether they fit at none."""
-    points = cues[:, :1] + (cues[:, 1:] - cues[:, :1]) * np.linspace(0.05, 0.85, 8)
-
-    def heard_at(lags: Floats, wrap: bool = False) -> Ints:
-        """[lags, cues, points]"""
-        frames = ((points + lags[:, None, None]) / STEP).astype(int)
-        heard = voice[frames % len(voice)]
-        return heard if wrap else np.where((frames >= 0) & (frames < len(voice)), heard, SILENCE)
-
-    def one_voice(heard: Ints) -> Floats:
-        """By lag, how often the first half of a cue has speech, and the second the same voice."""
-        return np.asarray(
-            ((heard[..., :4] == heard[..., 4:]) & (heard[..., :4] != SILENCE)).mean(axis=(1, 2))
-        )
-
-    near = heard_at(NEAR_LAGS)
-    silent = bool((near == SILENCE).mean() > 0.7)
-    # Lags that push the cues off the recording would make chance look worse than it is.
-    chance = float(np.median(one_voice(heard_at(LAGS[::24], wrap=True))))
-    if chance > 0.8 or len(cues) < BLOCK // 4:  # One voice that never stops, or too few cues to tell.
-        return 0.0, silent
-    now = (one_voice(near).max() - chance) / (1 - chance)
-    luck = np.sqrt(BLOCK / len(cues))  # The fewer the cues, the better some wrong lag will fit.
-    needed = max(now + CLEARLY_BETTER * luck, GOOD_SKILL * luck)
-    if needed < 1:
-        skills = (one_voice(heard_at(LAGS)) - chance) / (1 - chance)
-        if skills.max() > needed:
-            return float(LAGS[skills.argmax()]), False
-    return 0.0, silent or bool(now < POOR_SKILL and len(cues) >= BLOCK // 2)

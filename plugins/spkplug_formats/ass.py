@@ -10,7 +10,18 @@ from spkplug_formats.cues import Cue, result_of
 from spkplug_formats.markup import JOINER, escape, unescape
 from spkplug_formats.values import clock, on_line, one_line, printable, required_seconds
 
-_COLUMNS = ("layer", "start", "end", "style", "name", "marginl", "marginr", "marginv", "effect", "text")
+_COLUMNS: tuple[str, ...] = (
+    "layer",
+    "start",
+    "end",
+    "style",
+    "name",
+    "marginl",
+    "marginr",
+    "marginv",
+    "effect",
+    "text",
+)
 _DEFAULTS = {
     "layer": "0",
     "marked": "Marked=0",

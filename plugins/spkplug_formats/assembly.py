@@ -30,9 +30,14 @@ def assemble(
     """Segments in order of time, all timed unless none is, and a speaker for each label."""
     ordered = _timed(_one_spelling([_from_its_words(segment) for segment in segments]))
     ordered.sort(key=lambda segment: segment.start or 0)
-    ids = dict.fromkeys(part.speaker for segment in ordered for part in (segment, *segment.words))
-    speakers = tuple(speaker_for(label) for label in ids if label is not None)
+    speakers = tuple(speaker_for(id) for id in ids_in(ordered))
     return Result(recording, tuple(ordered), speakers, duration, extra=extra or {})
+
+
+def ids_in(segments: Iterable[Segment]) -> list[str]:
+    """The speakers of segments and of their words, in order of appearance."""
+    ids = (id for segment in segments for id in (segment.speaker, *(word.speaker for word in segment.words)))
+    return [id for id in dict.fromkeys(ids) if id is not None]
 
 
 def spoken(words: Iterable[Word]) -> str:

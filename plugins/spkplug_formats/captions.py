@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import attrs
@@ -10,8 +10,9 @@ import attrs
 from spkplug import Format, Result, Seconds, Segment, is_speech, name_key, option
 from spkplug_formats.assembly import SENTENCE_ENDS, spans
 from spkplug_formats.cues import Cue
-from spkplug_formats.markup import Piece, escape, parse, plain, translate
-from spkplug_formats.prefixes import LEAD, has_dash
+from spkplug_formats.editing import Edit, Part, edited, locate
+from spkplug_formats.markup import Piece, escape, parse, plain, text_of, translate
+from spkplug_formats.prefixes import has_dash, lead_end
 from spkplug_formats.speakers import is_placeholder, name_in
 from spkplug_formats.values import one_line
 
@@ -25,14 +26,6 @@ class Caption(NamedTuple):
     cue: Cue
     markup: str
     voice: str | None
-
-
-class _Part(NamedTuple):
-    """One speaker's share of a cue: where it starts in what shows, and the label that it has there."""
-
-    segment: Segment
-    at: int
-    label: tuple[int, int, str] | None
 
 
 def _has_name(_: object, __: object, pattern: Any) -> None:
@@ -72,63 +65,66 @@ class _Screen:
         voice = speaking.pop() if len(speaking) == 1 else None
         if self.wordless:
             # With no names either, the ids are all that there is to show.
-            shows = voice and (segments[0].speaker in self.named or not self.named)
-            tag = _voice_tag(voice) if voice and self.dialect == "vtt" else ""
-            return Caption(cue, tag + escape(voice or "", self.dialect), voice) if shows else None
-        pieces = parse(cue.markup, cue.dialect)
-        parts = _located("".join(piece.text for piece in pieces), cue.labels, segments)
-        if parts is None:  # The text is not, or is no longer, that of a cue.
-            lines = [one_line(segment.text) for segment in segments]
-            if not any(lines) and not cue.fields:
+            if not voice or (self.named and segments[0].speaker not in self.named):
                 return None
-            pieces = [plain("\n".join(lines), cue.dialect)]
-            parts = _located(pieces[0].text, (), segments) or []
-        if self.dialect == "vtt":
-            pieces = self._without_stale_voices(pieces, voices)
-        pieces = translate(pieces, cue.dialect, self.dialect)
-        text = "".join(piece.text for piece in pieces)
-        # Zoom's cues name their speaker on screen, and need no tag as well.
-        on_screen = cue.dialect == "vtt" and all(p.label and not is_placeholder(p.label[2]) for p in parts)
-        tagged = self.dialect != "vtt" or on_screen or any(piece.voice for piece in pieces)
-        edits: list[tuple[int, int, Piece]] = []
-        for number, (part, name) in enumerate(zip(parts, voices, strict=False)):
-            before = voices[number - 1] if number else None
-            if not tagged and name != before:
-                tags = "</v>" * bool(before) + (_voice_tag(name) if name else "")
-                edits.append((part.at, part.at, Piece("", tags)))
-            if edit := self._label(text, part):
-                start, end, shown = edit
-                fresh_line = number and start == part.at and text[start - 1 : start] != "\n" and shown
-                edits.append((start, end, plain("\n" + shown if fresh_line else shown, self.dialect)))
-        return Caption(cue, _edited(pieces, edits, self.dialect), voice)
-
-    def _without_stale_voices(self, pieces: list[Piece], voices: list[str | None]) -> list[Piece]:
-        written = [one_line(piece.voice) for piece in pieces if piece.voice]
-        return pieces if written == voices else [piece for piece in pieces if piece.voice is None]
-
-    def _label(self, text: str, part: _Part) -> tuple[int, int, str] | None:
-        """The span of the text to replace, and with what, so that the part shows the right name or none."""
-        segment, id = part.segment, part.segment.speaker
-        name = self.labels[id] if id is not None and id in self.named else None
-        lead = LEAD.match(text, part.at)
-        start, end, old = part.label or (*[lead.end() if lead else part.at] * 2, None)
-        speech = is_speech(segment.text)
-        changed = speech and (name or id) != self.last
-        stands, dashed = self.name_stands, has_dash(text, part.at)
-        if speech:
-            self.last = name or id
-            self.name_stands = stands and not changed
-        if old is not None and not is_placeholder(old) and not (name and name_key(name) not in _keys(old)):
-            self.name_stands = False  # The file has its own habits, so it is left to them.
+            return Caption(
+                cue, _voice_tag(voice) * (self.dialect == "vtt") + escape(voice, self.dialect), voice
+            )
+        pieces = parse(cue.markup, cue.dialect)
+        parts = locate(pieces, cue.labels, segments)
+        if parts is None:  # The text is not, or is no longer, that of a cue.
+            pieces = [plain("\n".join(one_line(segment.text) for segment in segments), cue.dialect)]
+            parts = locate(pieces, (), segments) or []
+        if cue.number < 0 and not any(segment.text for segment in segments):
             return None
-        if name and speech and (changed or self.options.every_cue or (old and not is_placeholder(old))):
+        pieces = translate(pieces, cue.dialect, self.dialect)
+        edits: list[Edit] = []
+        if self.dialect == "vtt" and _needs_voice_tags(cue, pieces, parts, voices):
+            pieces = [piece for piece in pieces if piece.voice is None]
+            edits += _voice_edits(parts, voices)
+        text = text_of(pieces)
+        for number, part in enumerate(parts):
+            if change := self._label(text, part):
+                start, end, shown = change
+                mid_line = number and shown and start == part.at and text[start - 1 : start] != "\n"
+                edits.append(Edit(start, end, plain("\n" + shown if mid_line else shown, self.dialect)))
+        return Caption(cue, edited(pieces, edits, self.dialect), voice)
+
+    def _label(self, text: str, part: Part) -> tuple[int, int, str] | None:
+        """The span of the text to replace, and with what, so that the part shows the right name or none."""
+        id, speech = part.segment.speaker, is_speech(part.segment.text)
+        name = self.labels[id] if id is not None and id in self.named else None
+        after_dash = lead_end(text, part.at)
+        start, end, old = part.label or (after_dash, after_dash, "")
+        changed = speech and (name or id) != self.last
+        # Unmarked, a nameless speaker's words would seem to come from the last person named.
+        dash = "- " if changed and self.name_stands and not has_dash(text, part.at) else ""
+        if changed:
+            self.last, self.name_stands = name or id, False
+        meant_to_show = bool(old) and not is_placeholder(old)
+        if meant_to_show and (name is None or name_key(name) in _keys(old)):
+            self.name_stands = False  # The file has its own habits, and is left to them.
+            return None
+        if name and (meant_to_show or (speech and (changed or self.options.every_cue))):
             self.name_stands = True
-            if old is None and _opens_with(text[start : start + len(name) + 40], name):
+            if not old and _opens_with(text[start : start + len(name) + 40], name):
                 return None
             return start, end, self.options.pattern.replace("\\n", "\n").replace("{name}", name)
-        # Unmarked, these words would seem to come from the last person named.
-        dash = "- " if changed and stands and not dashed else ""
-        return (start, end, dash) if dash or old is not None else None
+        return (start, end, dash) if dash or old else None
+
+
+def _needs_voice_tags(cue: Cue, pieces: list[Piece], parts: list[Part], voices: list[str | None]) -> bool:
+    if tagged := [one_line(piece.voice) for piece in pieces if piece.voice]:
+        return tagged != voices
+    # Zoom's cues name their speaker on screen, and need no tag as well.
+    return not (cue.dialect == "vtt" and all(p.label and not is_placeholder(p.label[2]) for p in parts))
+
+
+def _voice_edits(parts: list[Part], voices: list[str | None]) -> Iterator[Edit]:
+    for part, before, voice in zip(parts, [None, *voices], voices, strict=False):
+        if voice != before:
+            tags = "</v>" * bool(before) + (_voice_tag(voice) if voice else "")
+            yield Edit(part.at, part.at, Piece("", tags))
 
 
 def _keys(label: str) -> set[str]:
@@ -145,65 +141,6 @@ def _opens_with(text: str, name: str) -> bool:
 
 def _voice_tag(name: str) -> str:
     return f"<v {escape(name, 'vtt')}>"
-
-
-def _located(
-    text: str, labels: Sequence[tuple[int, int, str]], segments: Sequence[Segment]
-) -> list[_Part] | None:
-    """Where each segment lies in a cue's text, or None if they do not add up to it."""
-    labels = sorted(label for label in labels if 0 <= label[0] <= label[1] <= len(text))
-    kept, at = [], 0
-    for start, end, _ in labels:
-        kept += [text[at:start], " " * (end - max(start, at))]
-        at = max(at, end)
-    bare = "".join([*kept, text[at:]])
-    letters = ["".join(one_line(segment.text).split()) for segment in segments]
-    if "".join(bare.split()) != "".join(letters):
-        return None
-    offsets = [found.start() for found in re.finditer(r"\S", bare)] if len(segments) > 1 else []
-    parts, count, waiting = [], 0, labels[::-1]
-    for segment, said in zip(segments, letters, strict=True):
-        begin = (
-            offsets[count]
-            if count < len(offsets)
-            else len(bare) - len(bare.lstrip())
-            if not parts
-            else len(bare)
-        )
-        count += len(said)
-        end = offsets[count - 1] if said and count < len(offsets) else len(text)
-        label = waiting.pop() if waiting and waiting[-1][0] <= end else None
-        parts.append(_Part(segment, min(begin, label[0]) if label else begin, label))
-    return parts
-
-
-def _edited(pieces: list[Piece], edits: list[tuple[int, int, Piece]], dialect: str) -> str:
-    """Markup in which spans of the text are replaced. Tags inside a span stay."""
-    written: list[Piece] = []
-    waiting, at, skip = edits[::-1], 0, 0
-    for piece in pieces:
-        end = at + len(piece.text)
-        if not piece.text or (skip <= at and not (waiting and waiting[-1][0] < end)):
-            written.append(piece)
-        else:
-            done = max(at, skip)
-            while waiting and waiting[-1][0] < end:
-                start, stop, new = waiting.pop()
-                held = []
-                if start > done:
-                    written.append(plain(piece.text[done - at : start - at], dialect))
-                while start == stop and written and written[-1].opens_emphasis:  # A name is not in italics.
-                    held.append(written.pop())
-                written += [new, *reversed(held)]
-                done = skip = max(done, stop)
-            written += [plain(piece.text[done - at :], dialect)] * (done < end)
-        at = end
-    markup = "".join(piece.source for piece in written)
-    if dialect == "ass":
-        return markup.replace("\n", "\\N")
-    # A blank line would end the cue, and an arrow would start one.
-    lines = (line.rstrip() for line in markup.replace("-->", escape("-->", dialect)).splitlines())
-    return "\n".join(line for line in lines if line)
 
 
 def _cues(result: Result, format: str) -> list[tuple[Cue, list[Segment]]]:
@@ -233,9 +170,8 @@ def _cut(start: Seconds, end: Seconds, segment: Segment) -> Iterator[tuple[Secon
             now, length = word.start, -1
         length += len(text) + 1
         cue_starts.append(now)
-    runs = [
-        (since, [text for _, text in run])
-        for since, run in groupby(zip(cue_starts, texts, strict=True), lambda item: item[0])
-    ]
-    for (since, said), until in zip(runs, [*(run[0] for run in runs[1:]), end], strict=True):
-        yield since, until, Segment(since, until, segment.speaker, " ".join(said))
+    cues: dict[Seconds, list[str]] = {}
+    for since, text in zip(cue_starts, texts, strict=True):
+        cues.setdefault(since, []).append(text)
+    for since, until in pairwise([*cues, end]):
+        yield since, until, Segment(since, until, segment.speaker, " ".join(cues[since]))

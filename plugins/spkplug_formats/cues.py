@@ -9,7 +9,15 @@ import attrs
 from spkplug import Result, Seconds, Segment, Word, is_speech, name_key
 from spkplug_formats.assembly import assemble
 from spkplug_formats.markup import DIALECTS, parse
-from spkplug_formats.prefixes import Prefix, find_labels, has_dash, line_starts, marks_every_change, prefix_at
+from spkplug_formats.prefixes import (
+    Prefix,
+    find_labels,
+    has_dash,
+    lead_end,
+    line_starts,
+    marks_every_change,
+    prefix_at,
+)
 from spkplug_formats.values import label, one_line, printable, required_seconds
 
 # Each speaker's segment keeps the whole cue, so a cue with more is not split.
@@ -18,7 +26,9 @@ MOST_SPEAKERS = 12
 
 @attrs.frozen
 class Cue:
-    """`number` is its place in the file. `fields` holds the rest of it, such as VTT settings or ASS columns.
+    """`number` is its place in the file, or -1 if it is new.
+
+    `fields` holds the rest of it, such as VTT settings or ASS columns.
 
     `labels` are the speaker labels in what shows: their start and end in that text, and their name.
     """
@@ -42,7 +52,9 @@ class Cue:
         try:
             kept = segment.extra["cue"]
             fields = {key: printable(value) for key, value in kept.get("fields", {}).items()}
-            labels = tuple((int(a), int(b), str(name)) for a, b, name in kept.get("labels", ()))
+            labels = tuple(
+                (int(a), int(b), str(name)) for a, b, name in kept.get("labels", ())[: 2 * MOST_SPEAKERS]
+            )
             cue = cls(
                 start, end, printable(kept["markup"]), kept["dialect"], int(kept["number"]), fields, labels
             )
@@ -62,7 +74,7 @@ class _Shown:
     @classmethod
     def of(cls, cue: Cue) -> Self:
         texts, at, times = [], 0, {}
-        voices = {0: name} if (name := label(cue.fields.get("name"))) else dict[int, str | None]()
+        voices = {0: label(cue.fields.get("name"))}
         for piece in parse(cue.markup, cue.dialect):
             if piece.text:
                 texts.append(piece.text)
@@ -103,7 +115,7 @@ def _echoes(shown: _Shown) -> list[Prefix]:
         said = shown.text[at:end]
         if voice is None or not said:
             continue
-        lead = at + len(said) - len(said.lstrip("->‐–— \n") if has_dash(said.lstrip()) else said.lstrip())
+        lead = lead_end(shown.text, end - len(said.lstrip()))
         if shown.text.startswith(f"{voice}: ", lead, end):
             found.append(Prefix(at, lead, lead + len(voice) + 2, voice))
         elif said == voice:

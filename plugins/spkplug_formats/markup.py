@@ -56,6 +56,10 @@ def parse(markup: str, dialect: str) -> list[Piece]:
     return pieces
 
 
+def text_of(pieces: list[Piece]) -> str:
+    return "".join(piece.text for piece in pieces)
+
+
 def plain(text: str, dialect: str) -> Piece:
     return Piece(text, escape(text, dialect))
 
@@ -72,7 +76,8 @@ def translate(pieces: list[Piece], source: str, target: str) -> list[Piece]:
     """The same text, with the styling that both dialects have: emphasis, colour and screen position."""
     if source == target:
         return pieces
-    translated, opened = [], []
+    translated: list[Piece] = []
+    opened: list[str] = []
     for piece in pieces:
         if piece.text:
             translated.append(plain(piece.text, target))

@@ -10,6 +10,7 @@ from typing import Any
 import attrs
 
 from spkplug import Candidate, Document, Evidence, Format, Media, Result, Segment, Speaker, Word
+from spkplug_formats.assembly import ids_in
 from spkplug_formats.speakers import speaker_for
 from spkplug_formats.values import first, label, one_line, probability, seconds, table, tables, top
 
@@ -41,9 +42,7 @@ class Json(Format):
             )
         segments = tuple(_segment(item) for item in tables(data.get("segments")))
         speakers = {speaker.id: speaker for speaker in map(_speaker, tables(data.get("speakers")))}
-        for id in (part.speaker for segment in segments for part in (segment, *segment.words)):
-            if id is not None and id not in speakers:
-                speakers[id] = speaker_for(id)
+        speakers |= {id: speaker_for(id) for id in ids_in(segments) if id not in speakers}
         return Result(
             one_line(data.get("recording")) or document.recording,
             segments,

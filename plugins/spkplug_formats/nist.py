@@ -84,7 +84,7 @@ class Rttm(_Records):
             if len(who) > 1 and (who[-1] in _ABSENT or number):
                 confidence = probability(who.pop())
         speaker = None if who[0] == "<NA>" else label(" ".join(who))
-        end = required_seconds(start + length)
+        end = required_seconds(round(start + length, 6))
         return " ".join(fields[1 : after - 3]), Segment(start, end, speaker, confidence=confidence)
 
     def write(self, result: Result, destination: Path | None = None) -> str:

@@ -10,7 +10,7 @@ from spkplug_formats.roles import NOT_SPEAKERS, PARTICLES, QUALIFIERS
 from spkplug_formats.speakers import is_placeholder, is_role
 
 # A dialogue dash, or the `>>` of broadcast captions.
-LEAD = re.compile(r"[^\S\n]*(?:(?:[‐–—-](?![\d-])|>{2,3})[^\S\n]*)?")
+_LEAD = re.compile(r"[^\S\n]*(?:(?:[‐–—-](?![\d-])|>{2,3})[^\S\n]*)?")
 _LABEL = re.compile(
     r"(?:\[(?P<square>[^\[\]\n]{1,60})\](?P<colon>:)?|\((?P<round>[^()\n]{1,20})\)(?!:)"
     r"|\*\*(?P<bold>[^*:\n]{1,60})(?::\*\*|\*\*:)|(?P<bare>[^:：\n\[]{1,80}):(?:(?=[A-Z][a-z])|(?!\S))"
@@ -32,8 +32,7 @@ class Prefix(NamedTuple):
 
 def prefix_at(text: str, line: int) -> Prefix | None:
     """What has the shape of a label at this offset, be it one or not."""
-    lead = LEAD.match(text, line)
-    start = lead.end() if lead else line
+    start = lead_end(text, line)
     if not (found := _LABEL.match(text, start)):
         return None
     name = " ".join(
@@ -106,9 +105,14 @@ def marks_every_change(texts: Sequence[str], labels: Sequence[Sequence[Prefix]])
     return (bool(first_is_labelled) and len(texts) <= 100 * len(names)) or len(names) >= 4 * len(set(names))
 
 
+def lead_end(text: str, at: int) -> int:
+    """The offset after any spaces and dialogue dash at `at`."""
+    lead = _LEAD.match(text, at)
+    return lead.end() if lead else at
+
+
 def has_dash(text: str, at: int = 0) -> bool:
-    lead = LEAD.match(text, at)
-    return bool(lead and lead[0].strip())
+    return bool(text[at : lead_end(text, at)].strip())
 
 
 def line_starts(text: str) -> list[int]:

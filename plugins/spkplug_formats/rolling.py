@@ -5,7 +5,7 @@ from itertools import pairwise
 import attrs
 
 from spkplug_formats.cues import Cue
-from spkplug_formats.markup import parse
+from spkplug_formats.markup import parse, text_of
 
 
 def unroll(cues: list[Cue]) -> list[Cue]:
@@ -39,7 +39,7 @@ def _lines(cue: Cue) -> list[tuple[str, str]]:
     return [
         (text, markup)
         for markup in cue.markup.split("\n")
-        if (text := " ".join("".join(piece.text for piece in parse(markup, cue.dialect)).split()))
+        if (text := " ".join(text_of(parse(markup, cue.dialect)).split()))
     ]
 
 

@@ -61,12 +61,14 @@ def word_from(item: dict[str, Any], text: Any, unit: float = 1.0, speaker: str |
 def _items(data: Any) -> list[Any] | None:
     """The first list of things said. Timed ones may be under any name; untimed, they need speakers."""
     for items in [data.get(key) for key in _LISTS] if isinstance(data, dict) else [data]:
-        for item in items[:20] if isinstance(items, list) else ():
+        if not isinstance(items, list):
+            continue
+        for item in items[:20]:
             if not isinstance(item, dict) or "body" in item:
                 break
             said = isinstance(first(item, *_TEXT), str) or "words" in item
             if said + any(key in item for key in _TIMES) + ("speaker" in item) >= 2:
-                return list(items)
+                return items
     return None
 
 

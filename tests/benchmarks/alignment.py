@@ -1,10 +1,10 @@
 """How well cues and words get their speakers, and how well misfit cues are noticed. Simulated.
 
-python tests/benchmarks/alignment.py TIMELINES [FIRST]
+python tests/benchmarks/alignment.py TIMELINES
 
-TIMELINES holds RTTM files of true turns, of which every fourth from FIRST is used, up to 20 minutes each.
+TIMELINES holds RTTM files of true turns, of which every fourth is used, up to 20 minutes of each.
 Cues and words are made from the turns with loose times; "heard" turns with loose edges, some missed,
-and some given to the wrong voice.
+and some given to the wrong voice. A minute of silence follows, so few cues start after the end.
 """
 
 import sys
@@ -33,7 +33,7 @@ def heard_from(truth, turns, random):
         if random.random() > (0.2 if b - a < 1 else 0.02)
         for start, end in [np.maximum(random.normal([a, b], 0.15), 0).tolist()]
     ]
-    return Result("x", tuple(segments), truth.speakers, max(end for _, end, _ in turns))
+    return Result("x", tuple(segments), truth.speakers, max(end for _, end, _ in turns) + 60)
 
 
 def cues_from(turns, random, moved):
@@ -51,7 +51,9 @@ def words_from(turns, random):
     words, now = [], 0.0
     for start, end, who in turns:
         times = np.arange(max(start, now), end - 0.2, 0.35) + random.normal(0, 0.12)
-        words += [Word(who + "." * (at == times[-1]), max(at, 0), max(at, 0) + 0.3) for at in times.tolist()]
+        words += [
+            Word(who + "." * bool(at == times[-1]), max(at, 0), max(at, 0) + 0.3) for at in times.tolist()
+        ]
         now = max(now, end)
     runs = (tuple(words[at : at + 20]) for at in range(0, len(words), 20))
     return Result(
@@ -62,7 +64,7 @@ def words_from(turns, random):
 def main():
     random = np.random.default_rng(0)
     totals, other = {}, None
-    for path in sorted(Path(sys.argv[1]).rglob("*.rttm"))[int(sys.argv[2]) if sys.argv[2:] else 0 :: 4]:
+    for path in sorted(Path(sys.argv[1]).rglob("*.rttm"))[::4]:
         truth = spkplug.read(path)
         turns = [turn for turn in truth.turns() if turn[1] < LONGEST]
         if len(turns) < 10:
@@ -81,9 +83,8 @@ def main():
         other = cases["Cues, fit"]
     print("| Transcript | Right speaker, % | Recordings with a notice |\n|---|---|---|")
     for name, total in totals.items():
-        print(
-            f"| {name} | {100 * total['right'] / total['parts']:.1f} | {total['noticed']} of {total['recordings']} |"
-        )
+        right = 100 * total["right"] / total["parts"]
+        print(f"| {name} | {right:.1f} | {total['noticed']} of {total['recordings']} |")
 
 
 if __name__ == "__main__":

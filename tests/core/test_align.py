@@ -105,7 +105,7 @@ def test_late_cues_give_a_notice_and_still_the_right_speakers():
 
 def test_cues_of_another_recording_give_a_notice_and_no_confidence():
     aligned = assign_speakers(conversation(1)[0], conversation(2)[1])
-    assert any("another cut or recording" in notice for notice in aligned.notices)
+    assert "do not fit the speech" in aligned.notices[0]
     assert max(segment.confidence or 0 for segment in aligned.result.segments) <= 0.5
 
 

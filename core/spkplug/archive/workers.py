@@ -4,6 +4,9 @@ import logging
 import os
 import pickle
 import signal
+import threading
+import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from importlib import import_module
@@ -21,7 +24,6 @@ Outcomes = Iterator[tuple[int, Any]]
 
 MAX_DEFAULT_JOBS = 8  # Each worker holds its own networks; further cores serve as threads.
 CONNECT_SECONDS = 10
-IDLE_SECONDS = 10  # The workers of a run that was killed leave after this long.
 
 
 def available_cores() -> int:
@@ -53,7 +55,7 @@ class Workers:
         if self.scheduler and items:
             outcomes = _on_cluster(self.scheduler, _packed(work), items)
         elif jobs > 1:
-            outcomes = _in_processes(jobs, _packed(work), dict(enumerate(calls)))
+            outcomes = _in_processes(jobs, _packed(work), deque((n, *call) for n, call in enumerate(calls)))
         else:
             outcomes = enumerate(_guarded(work, *call) for call in calls)
         done = dict(self.progress(outcomes, len(items), description) if self.progress else outcomes)
@@ -101,31 +103,40 @@ def _remotely(packed: bytes, item: Any, threads: int) -> Any:
     return _guarded(_unpacked(packed), item, threads)
 
 
-def _in_processes(jobs: int, packed: bytes, calls: dict[int, tuple[Any, int]]) -> Outcomes:
+def _in_processes(jobs: int, packed: bytes, calls: deque[tuple[int, Any, int]]) -> Outcomes:
     """loky spawns workers without running the user's script again."""
     from joblib.externals import loky
 
     while calls:
-        pool = loky.ProcessPoolExecutor(
-            jobs, timeout=IDLE_SECONDS, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-        )
+        pool = loky.ProcessPoolExecutor(jobs, initializer=_serve, initargs=(os.getpid(),))
+        running: dict[Any, tuple[int, Any, int]] = {}
         try:
-            futures = {pool.submit(_remotely, packed, *call): index for index, call in calls.items()}
-            for future in loky.as_completed(futures):
-                if not isinstance(future.exception(), loky.BrokenProcessPool):
-                    del calls[futures[future]]
-                    yield futures[future], future.result()
+            while calls or running:
+                while calls and len(running) < jobs:
+                    future = pool.submit(_remotely, packed, *calls[0][1:])
+                    running[future] = calls.popleft()
+                for future in loky.wait(running, return_when=loky.FIRST_COMPLETED).done:
+                    outcome = future.result()
+                    yield running.pop(future)[0], outcome
         except loky.BrokenProcessPool:
             pass
         finally:
             pool.shutdown(kill_workers=True)
         # A worker died. Whatever was under way runs again alone, which shows the file to blame.
-        for index in list(calls)[:jobs]:
-            call = calls.pop(index)
-            if jobs > 1:
-                yield from _in_processes(1, packed, {index: call})
-            else:
-                yield index, _died(call[0])
+        for call in running.values():
+            yield from _in_processes(1, packed, deque([call])) if jobs > 1 else [(call[0], _died(call[1]))]
+
+
+def _serve(parent: int) -> None:
+    """A worker leaves Ctrl-C to its parent, and does not outlive one that is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent or os.name == "nt":  # On Windows a launcher may stand between them.
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _client(address: str) -> Any:

@@ -22,6 +22,7 @@ from spkplug.base.resolver import Conversation, NamedConversation, NameResolver
 from spkplug.cli.arguments import add_component_arguments, components_from
 from spkplug.cli.terminal import print_table, progress
 from spkplug.components import Components
+from spkplug.contracts import checked_labeling, checked_observations
 from spkplug.dialogue import dialogue_parts, is_speech
 from spkplug.document import Document
 from spkplug.errors import (
@@ -115,6 +116,8 @@ __all__ = [
     "atomic_write",
     "by_stem",
     "cache_folder",
+    "checked_labeling",
+    "checked_observations",
     "components_from",
     "covered",
     "cut",

@@ -49,6 +49,7 @@ class Observations:
     evidence       [segments, candidates, features]  each feature means the same for any cast
     vectors        [segments, dimensions]  of length 1; like voices lie close
     groups         [segments]  0, 1, ...: voices told apart with no regard to the cast
+    group_confidences  [segments]  the probability that each group is right, if known
     same           [links, 2]  pairs of segments that the extractor takes for one voice
     different      [links, 2]  pairs that it takes for two voices
     """
@@ -60,6 +61,7 @@ class Observations:
     evidence: Floats
     vectors: Floats
     groups: Ints
+    group_confidences: Floats | None = None
     same: Ints = attrs.field(factory=_no_links)
     different: Ints = attrs.field(factory=_no_links)
 

@@ -52,6 +52,7 @@ def observations_of(segments: Segments, cast: Cast) -> Observations:
         evidence=evidence,
         vectors=segments.vectors,
         groups=groups.best,
+        group_confidences=groups.shares[:, 0],
         same=segments.same,
         different=segments.different,
     )

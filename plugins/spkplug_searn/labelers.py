@@ -45,8 +45,9 @@ class Searn(Labeler):
         "How much the learned policy's share of the decisions rises each round.",
         validator=[validators.ge(0), validators.le(1)],
     )
-    penalty: float = option(
-        1.0, "How firmly weights stay near where they started.", validator=validators.gt(0)
+    penalty: float = option(20.0, "How firmly new weights are held near zero.", validator=validators.gt(0))
+    anchor: float = option(
+        300.0, "How firmly a model that is trained further keeps its weights.", validator=validators.gt(0)
     )
 
     def label(self, observations: Observations) -> Labeling:
@@ -61,16 +62,32 @@ class Searn(Labeler):
         if not examples:
             raise ModelError(f"The labeler {self.name} has no labelled segment to learn from.")
         rng = np.random.default_rng(seed)
-        start, trained = Policy(self.templates, self.weights), self
+        start = self._starting_policy(examples[0].observations)
+        trained = attrs.evolve(self, weights=start.weights)
         cast = {"names": list(examples[0].observations.names)} if self._serves_one_cast else {}
+        penalty = self.anchor if start.weights else self.penalty
         for iteration in range(self.iterations):
             beta = min(iteration * self.beta_step, 1)
             searches = [trained._rolled_in(example, beta, cast, rng) for example in examples]
-            weights = learned_weights(start, searches, examples, self.penalty, rng)
+            weights = learned_weights(start, searches, examples, penalty, rng)
+            if iteration:  # SEARN's interpolation of policies. Without it, small corpora make them swing.
+                weights = {block: (new + trained.weights[block]) / 2 for block, new in weights.items()}
             trained = attrs.evolve(self, weights=weights | cast)
         searches = [trained._search(example.observations).run(self.easy_first) for example in examples]
         calibration = _calibration(searches, examples, self.weights.get("calibration", UNCALIBRATED))
         return attrs.evolve(self, weights={**trained.weights, "calibration": calibration})
+
+    def _starting_policy(self, observations: Observations) -> Policy:
+        """The weights that still fit. A template that is new, or has changed its features, starts at zero."""
+        features = Search(Policy(self.templates, {}), observations, collect=True).run(False).features
+        stored = {block: self.weights[block] for block in features if block in self.weights}
+        same_cast = self.weights.get("names") == list(observations.names)
+        fitting = {
+            block: weights
+            for block, weights in stored.items()
+            if weights.shape[-1] == features[block].shape[-1] and (weights.ndim == 1 or same_cast)
+        }
+        return Policy(self.templates, fitting)
 
     @property
     def _serves_one_cast(self) -> bool:

@@ -53,8 +53,9 @@ class NearbyTemplate(HistoryTemplate):
         """Relations do not depend on the history, so they last as long as the observations."""
         tables = _tables.setdefault(observations, {})
         if id(self) not in tables:
-            wanted = np.arange(len(observations))[:, None] + np.r_[-self.k : 0, 1 : self.k + 1]
-            neighbours = wanted.clip(0, len(observations) - 1)
+            own = np.arange(len(observations))[:, None]
+            wanted = own + np.r_[-self.k : 0, 1 : self.k + 1]
+            neighbours = np.where((wanted >= 0) & (wanted < len(observations)), wanted, own)
             relations = self.relations(observations, neighbours) * (wanted == neighbours)[:, :, None]
             tables[id(self)] = self, neighbours, relations.astype(np.float32)  # Holding self keeps its id.
         return tables[id(self)][1:]

@@ -5,7 +5,7 @@ from pathlib import Path
 from spkplug import Document, Format, Result, Segment
 from spkplug_formats.assembly import assemble, spans
 from spkplug_formats.native import dump_rows
-from spkplug_formats.values import label, one_line, seconds, tables, top
+from spkplug_formats.values import label, one_line, seconds, tables, time_unit, top
 
 
 class Podcast(Format):
@@ -22,10 +22,12 @@ class Podcast(Format):
 
     def read(self, document: Document) -> Result:
         segments, speaker = [], None
-        for item in tables(top(document, "segments")):
+        items = tables(top(document, "segments"))
+        unit = time_unit((item.get("startTime"), item.get("endTime"), item.get("body")) for item in items)
+        for item in items:
             # Some hosts give the speaker only when it changes.
             speaker = label(item["speaker"]) if "speaker" in item else speaker
-            start, end = seconds(item.get("startTime")), seconds(item.get("endTime"))
+            start, end = seconds(item.get("startTime"), unit), seconds(item.get("endTime"), unit)
             segments.append(Segment(start, end, speaker, one_line(item.get("body"))))
         return assemble(document.recording, segments)
 

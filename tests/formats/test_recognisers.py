@@ -69,6 +69,12 @@ DIALECTS = {
             {"speaker": 1, "elements": [{"value": "Hi.", "timestamp": "00:00:02,500", "end_ts": 3}]},
         ]
     },
+    "podcast, in milliseconds": {
+        "segments": [
+            {"startTime": 1000, "endTime": 2000, "body": "Hello, Ada.", "speaker": "0"},
+            {"startTime": 2500, "endTime": 3000, "body": "Hi.", "speaker": "1"},
+        ]
+    },
     "podcast": {
         "segments": [
             {"startTime": 1, "endTime": 2, "body": "Hello, Ada.", "speaker": "0"},

@@ -19,15 +19,15 @@ from spkplug import (
 
 log = logging.getLogger("spkplug")
 
-LABELER_ONLY = (
-    "labeler",
-    "labelers",
-    "template",
-    "uem",
-    "collar",
-    "perfect_segmentation",
-    "no_default_templates",
-)
+LABELER_ONLY = {
+    "labeler": "--labeler",
+    "labelers": "--labeler",
+    "template": "--template",
+    "uem": "--uem",
+    "collar": "--collar",
+    "perfect_segmentation": "--perfect-segmentation",
+    "no_default_templates": "--no-default-templates",
+}
 
 
 class EvalCommand(Command):
@@ -106,11 +106,8 @@ class CompareCommand(Command):
 
         if arguments.report:
             check_report(arguments.report, arguments.force)
-        shared = (
-            _common(arguments, registry)
-            | _picked(arguments, "folds", "test")
-            | {"curves": bool(arguments.report)}
-        )
+        shared = _common(arguments, registry) | _picked(arguments, "folds", "test")
+        shared["curves"] = bool(arguments.report)
         if _for_resolvers(arguments, arguments.resolvers):
             comparison = compare_resolvers(resolvers=arguments.resolvers, **shared)
         else:
@@ -194,15 +191,11 @@ def _for_resolvers(arguments: Namespace, named: object) -> bool:
     """A resolver was asked for, or nothing was and the corpus has no media."""
     from spkplug_lab.corpus import media_in
 
-    flags = [
-        name.removesuffix("s" * (name == "labelers"))
-        for name in LABELER_ONLY
-        if getattr(arguments, name, None)
-    ]
+    flags = [flag for name, flag in LABELER_ONLY.items() if getattr(arguments, name, None)]
     resolving = bool(named) or not (flags or media_in(arguments.corpus, arguments.voices))
     unused = ("labeler.", "template.", "format.") if resolving else ("resolver.", "format.")
     clashes = [f"--set {key}" for key, _ in arguments.set if key.startswith(unused)]
-    clashes += [f"--{flag.replace('_', '-')}" for flag in flags if resolving]
+    clashes += flags if resolving else []
     if clashes:
         raise UsageError(
             f"{clashes[0]} does not apply to {'resolvers' if resolving else 'labelers'}. Drop it."

@@ -13,7 +13,6 @@ from spkplug import (
     Floats,
     HistoryTemplate,
     Labeler,
-    Labeling,
     Registry,
     Seconds,
     Workers,
@@ -106,20 +105,16 @@ def _rows(
     workers: Workers,
 ) -> tuple[list[Row], dict[str, str]]:
     trials = [Trial(system, fold) for system in systems for fold in plan]
-    parts, failed = by_system(
-        [each.system.name for each in trials], run_trials(trials, episodes, seed, workers)
-    )
-    found = {name: sum(each, Labelings()) for name, each in parts.items()}
-    entries: dict[str, tuple[System, Mapping[int, Labeling], Seconds]] = {}
-    for system in (each for each in systems if each.name not in failed):
-        each = found[system.name]
-        entries[system.name] = system, each.plain, each.label
-        if each.oracle:
-            entries[f"{system.name}-oracle"] = (
-                attrs.evolve(system, against=system.name),
-                each.oracle,
-                each.label_with_oracle,
-            )
+    outcomes = run_trials(trials, episodes, seed, workers)
+    parts, failed = by_system([trial.system.name for trial in trials], outcomes)
+    entries = {}
+    for system in (each for each in systems if each.name in parts):
+        found = sum(parts[system.name], Labelings())
+        entries[system.name] = system, found.plain, {"train": found.train, "label": found.label}
+        if found.oracle:
+            oracle = attrs.evolve(system, against=system.name)
+            seconds = {"train": found.train, "label": found.label_with_oracle}
+            entries[f"{system.name}-oracle"] = oracle, found.oracle, seconds
     errors = scorer.all_errors(episodes, {name: entry[1] for name, entry in entries.items()}, workers)
     rows: list[Row] = []
     for name, (system, _, seconds) in entries.items():
@@ -129,7 +124,7 @@ def _rows(
             component=system.labeler,
             figures={key: float(np.mean([rates[key] for rates in pooled])) for key in pooled[0]},
             recordings={str(episodes[number]): each.to_json() for number, each in errors[name].items()},
-            seconds={"train": found[system.name].train, "label": seconds},
+            seconds=seconds,
         )
         if rows:
             other = next((each for each in rows if each.name == system.against), rows[0])

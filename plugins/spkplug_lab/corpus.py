@@ -24,6 +24,7 @@ from spkplug import (
     Voiceprint,
     Workers,
     analyze,
+    checked_observations,
     example_from,
     files_under,
     get_ready,
@@ -146,7 +147,7 @@ def load_episodes(
     episodes = []
     for source, analysis, cast in zip(sources, analyses, casts, strict=True):
         spans = _true_segments(source.reference, analysis) if perfect_segmentation else None
-        observations = extractor.observe(analysis, cast, spans)
+        observations = checked_observations(extractor, extractor.observe(analysis, cast, spans))
         exact = example_from(observations, source.reference)
         example = training_example(observations, source.reference, source.uem)
         episodes.append(Episode(source, analysis, cast, example, exact))

@@ -18,7 +18,6 @@ from spkplug import (
     probe,
     read_all,
     read_uem,
-    readable,
 )
 
 log = logging.getLogger("spkplug")
@@ -42,31 +41,30 @@ def labels_in(
         if len(results) == 1 and results[0].segments and not results[0].turns():
             raise InputError(f"{source}: has no timed speaker labels. Give a file that says who speaks when.")
         return {source.stem: results[0]} if len(results) == 1 else {each.recording: each for each in results}
-    ranked = sorted(_label_files(source, registry, text), key=lambda found: _rank(*found[1:], written))
+    ranked = sorted(
+        _label_files(source, registry, text), key=lambda found: _rank(found[1], found[2], written)
+    )
     return dict(sorted({name: result for name, _, result in reversed(ranked)}.items()))
 
 
 def _label_files(folder: Path, registry: Registry, text: bool) -> Iterator[tuple[str, str, Result]]:
     """The recording's name, the format's name, and the contents."""
     for path in files_under(folder):
-        if not readable(path, registry):
-            continue
         found = probe(path, registry=registry)
-        if found.format and registry.formats[found.format].labels_only:
-            if text:
-                continue
-            # Such a file may hold several recordings, or none.
-            results = read_all(path, registry)
-        elif found.format and not found.result:
-            raise InputError(found.problem)
+        format = registry.formats.get(found.format or "")
+        if format is None or (text and format.labels_only):
+            continue
+        if format.labels_only:
+            results = read_all(path, registry)  # It may hold several recordings. If damaged, this raises.
+        elif found.result:
+            results = [found.result] if _has_speakers(found.result, text) else []
         else:
-            results = [found.result] if found.result and _has_speakers(found.result, text) else []
+            log.warning(f"{found.problem} This file is left out.")
+            continue
+        suffix = max(filter(path.name.lower().endswith, format.suffixes), key=len)
         for result in results:
-            suffix = max(
-                filter(path.name.lower().endswith, registry.formats[found.format or ""].suffixes), key=len
-            )
             stem = result.recording if len(results) > 1 else path.name[: -len(suffix)]
-            yield (path.parent.relative_to(folder) / stem).as_posix(), found.format or "", result
+            yield (path.parent.relative_to(folder) / stem).as_posix(), format.name, result
 
 
 def _has_speakers(result: Result, text: bool) -> bool:

@@ -73,11 +73,8 @@ def compare_resolvers(
     registry, workers = registry or default_registry(), workers or Workers()
     components = Components(extractor=extractor, options=options or {}, registry=registry)
     chosen = resolvers or sorted(registry.resolvers, key=lambda name: (name != "ngram", name))
-    variants = {
-        name: variant
-        for each in components.create_each(NameResolver, chosen)
-        for name, variant in each.ablation().items()
-    }  # type: ignore[type-abstract]
+    created = components.create_each(NameResolver, chosen)  # type: ignore[type-abstract]
+    variants = {name: variant for each in created for name, variant in each.ablation().items()}
     corpora = [Path(each) for each in (corpus, test) if each]
     library = separate_voices(voices, corpora)
     learning, *testing = (load_conversations(folder, library, components, workers) for folder in corpora)

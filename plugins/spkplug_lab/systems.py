@@ -53,11 +53,10 @@ class Start:
         shipped = None if labeler.weights else self.shipped(labeler)
         templates = labeler.templates
         if not templates and self.default_templates:
-            names = labeler.default_templates or ()
-            create = self.components.registry.create
-            templates = (
-                shipped.templates if shipped else tuple(create(HistoryTemplate, name) for name in names)
-            )  # type: ignore[type-abstract]
+            installed = (
+                self.components.registry.find("template", name)() for name in labeler.default_templates or ()
+            )
+            templates = shipped.templates if shipped else tuple(installed)
         return attrs.evolve(labeler, templates=templates, weights=(shipped or labeler).weights)
 
 

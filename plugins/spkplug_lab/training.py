@@ -26,6 +26,7 @@ from spkplug import (
     Outputs,
     Registry,
     Workers,
+    checked_labeling,
     default_registry,
 )
 from spkplug_lab.corpus import load_episodes, ready_extractor, results_of, separate_voices, sources_in
@@ -162,7 +163,7 @@ def _only(example: Example, kept: Array) -> Example:
 
 def _costs(labeler: Labeler, example: Example) -> Floats:
     """[segments]: the seconds of error that another label would have avoided."""
-    labels = labeler.label(example.observations).labels
+    labels = checked_labeling(labeler, example.observations).labels
     return np.asarray(example.costs[np.arange(len(labels)), labels] - example.costs.min(axis=1))
 
 

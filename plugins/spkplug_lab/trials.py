@@ -18,6 +18,7 @@ from spkplug import (
     Speaker,
     SpkplugError,
     Workers,
+    checked_labeling,
     speakers_from,
 )
 from spkplug_lab.corpus import Episode, results_of
@@ -74,7 +75,7 @@ def _run(examples: Sequence[tuple[Example, Example]], seed: int, trial: Trial, t
     trained = trial.system.labeler.fit([examples[number][0] for number in trial.fold.train], seed)
     clock.append(time.process_time())
     tests = {number: examples[number][1] for number in trial.fold.test}
-    plain = {number: trained.label(test.observations) for number, test in tests.items()}
+    plain = {number: checked_labeling(trained, test.observations) for number, test in tests.items()}
     clock.append(time.process_time())
     oracle = {
         number: found

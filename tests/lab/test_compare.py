@@ -10,6 +10,7 @@ from spkplug import Labeler, Labeling, UnavailableError, Workers
 from spkplug_crf.loader import FOLDER
 from spkplug_lab import compare
 from spkplug_lab.folds import bootstrap_interval, split
+from spkplug_searn import LeftToRight
 
 TONES = ("--extractor", "tones")
 
@@ -48,6 +49,14 @@ class Absent(Memorizer):
         raise UnavailableError("It needs a file.")
 
 
+@attrs.frozen(kw_only=True, slots=False)
+class Eager(LeftToRight):
+    """Learns from these few seconds of speech what the default would need minutes for."""
+
+    penalty: float = 0.1
+    iterations: int = 3
+
+
 def scores(found):
     return {each["name"]: each["ier"] for each in found["systems"]}
 
@@ -84,7 +93,7 @@ def test_no_fold_sees_its_test_episode(corpus):
 def test_a_template_gets_rows_with_and_without_it(corpus):
     comparison = compared(
         corpus,
-        labelers=["baseline", "searn-left-to-right"],
+        labelers=["baseline", Eager()],
         templates=["last-labels"],
         default_templates=False,
     )
@@ -158,7 +167,7 @@ def test_a_failing_labeler_loses_only_its_own_row(command, corpus, faulty):
 
 def test_report_draws_the_papers_pictures_and_replaces_only_its_own(command, corpus, tmp_path):
     arguments = ("compare", corpus[0], "--voices", corpus[1], *TONES, "--labeler", "baseline", "--folds", 2)
-    out, _ = command(*arguments, "--report", tmp_path)
+    out, _ = command(*arguments, "--report", tmp_path, plugins=[Eager])
     assert "mean of 2 folds" in out
     assert "ep2" in out
     for name in "learning-curve.png", "who-follows-whom.png":

@@ -31,11 +31,6 @@ def expect_array(value: Any, shape: tuple[int | None, ...], what: str, kinds: st
     expect(np.isfinite(value).all(), f"{what} holds NaN or infinity. Guard divisions and logarithms.")
 
 
-def expect_indices(value: Any, shape: tuple[int | None, ...], limit: int, what: str) -> None:
-    expect_array(value, shape, what, "iu")
-    expect(((value >= 0) & (value < limit)).all(), f"{what} must lie from 0 to {limit - 1}.")
-
-
 def alike(first: Any, second: Any) -> bool:
     """Equality that looks inside records and containers, and forgives rounding."""
     if attrs.has(type(first)) and type(first) is type(second):

@@ -8,6 +8,7 @@ import numpy as np
 from spkplug.arrays import Floats
 from spkplug.audio.filterbank import SAMPLE_RATE
 from spkplug.base.extractor import Extractor
+from spkplug.contracts import checked_observations
 from spkplug.model import Model
 from spkplug.observations import Analysis, Cast, Observations
 from spkplug.testing.expect import (
@@ -15,7 +16,6 @@ from spkplug.testing.expect import (
     alike,
     expect,
     expect_array,
-    expect_indices,
     expect_repeatable,
     expect_untouched,
     reloaded,
@@ -58,20 +58,12 @@ def _observed(
     seen = extractor.observe(analysis, cast, spans)
     expect(isinstance(seen, Observations), "`observe` must return `Observations`.")
     expect(list(seen.names) == [name for name in cast if name in seen.names], "`names` must follow the cast.")
-    segments, candidates = len(seen), seen.candidates
-    expect_array(seen.spans, (segments, 2), "`spans`")
+    checked_observations(extractor, seen)
     expect((seen.durations > 0).all(), "Each span must end after it starts.")
     expect((np.diff(seen.spans[:, 0]) >= 0).all(), "`spans` must be sorted by start.")
-    expect_array(seen.probabilities, (segments, candidates), "`probabilities`")
     expect(
         np.allclose(seen.probabilities.sum(axis=1), 1, atol=1e-3), "`probabilities` must sum to 1 in a row."
     )
-    expect_indices(seen.decision, (segments,), candidates, "`decision`")
-    expect_array(seen.evidence, (segments, candidates, None), "`evidence`")
-    expect_array(seen.vectors, (segments, None), "`vectors`")
-    expect_array(seen.groups, (segments,), "`groups`", "iu")
-    expect_indices(seen.same, (None, 2), segments, "`same`")
-    expect_indices(seen.different, (None, 2), segments, "`different`")
     speakers = np.where(seen.decision == seen.non_speech, -1, seen.decision)
     for speaker, turns in extractor.turns(analysis, seen, speakers).items():
         expect(speaker >= 0 and speaker in speakers, "`turns` must keep to the speakers that it was given.")

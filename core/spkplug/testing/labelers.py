@@ -13,7 +13,6 @@ from spkplug.testing.expect import (
     alike,
     expect,
     expect_array,
-    expect_indices,
     expect_repeatable,
     expect_untouched,
     reloaded,
@@ -34,7 +33,9 @@ def trained(labeler: Labeler) -> Labeler:
 
 def _expect_valid(labeling: Labeling, observations: Observations) -> None:
     expect(isinstance(labeling, Labeling), "`label` must return a `Labeling`.")
-    expect_indices(labeling.labels, (len(observations),), observations.candidates, "`labels`")
+    expect_array(labeling.labels, (len(observations),), "`labels`", "iu")
+    last = observations.candidates - 1
+    expect(((labeling.labels >= 0) & (labeling.labels <= last)).all(), f"`labels` must lie from 0 to {last}.")
     expect_array(labeling.confidences, (len(observations),), "`confidences`")
     expect((np.abs(labeling.confidences - 0.5) <= 0.5 + 1e-6).all(), "`confidences` must lie from 0 to 1.")
 

@@ -36,6 +36,9 @@ _CATEGORY = {word: f"[{category}]" for category, words in _CATEGORIES.items() fo
 # The paper maps only groups of nouns; the rest of the wording is what its rules are made of.
 _PAPER_CATEGORIES = {"[title]", "[day]", "[show]", "[hello]", "[thanks]"}
 _SELF_INTRODUCTIONS = {("im",), ("i", "am"), ("name", "is"), ("names",), ("this", "is"), ("call", "me")}
+_PAUSES = SENTENCE_ENDS | {",", "-", TURN_START, TURN_END}
+_BEFORE_ADDRESS = _PAUSES | {"[hello]", "[thanks]", "[bye]", "[well]", "and", "but", "welcome"}
+_AFTER_ADDRESS = _PAUSES | {"[i]", "[you]", "[ask]", "[thanks]", "[we]"}
 REACH = 10
 EDGE = 8
 
@@ -108,6 +111,14 @@ class Wording:
         kinds = [category(word) for word in words]
         patterns = [f"{' '.join(line[-size:])}$" for line in (words, kinds) for size in (1, 2, 3)]
         return patterns + [f"{word} *$" for word in _with_categories(words)]
+
+    def is_address(self, mention: Mention) -> bool:
+        """Whether the name stands apart from its sentence, as when someone is called: "Well, Ada, ..."."""
+        before, after = self.around(mention, 3)
+        lead = [kind for kind in map(category, before) if kind != "[title]"][-2:] or [","]
+        return (lead[-1] in _BEFORE_ADDRESS or lead == ["[thanks]", "[you]"]) and category(
+            after[0]
+        ) in _AFTER_ADDRESS
 
     def is_self_introduction(self, mention: Mention) -> bool:
         """Whether the words are those of one. The model decides whether it is."""

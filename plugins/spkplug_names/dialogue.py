@@ -16,9 +16,10 @@ from spkplug_names.rivals import Rivalry
 from spkplug_names.scene import Scene
 from spkplug_names.tallies import Tally, tally
 
+FOLDS = 3
 ROUNDS = 3
-MENTION_SCHEDULE = Schedule(epochs=4)
-PAIR_SCHEDULE = Schedule(epochs=10, batch=1024, rate=0.003, decay=0.2)
+MENTION_SCHEDULE = Schedule(epochs=4, batch=2048, decay=0.3)
+PAIR_SCHEDULE = Schedule(epochs=12, batch=3000, decay=1.0)
 # A pattern is kept only if this many recordings have it, so that the model holds no passage.
 MIN_RECORDINGS = 8
 SETTLED = 12.0
@@ -31,7 +32,11 @@ class Study:
     scene: Scene
     bearers: list[list[int]]
     source: int
-    fold: int
+
+    @property
+    def fold(self) -> int:
+        """Folds of whole genres do worse, even on genres that neither model has seen."""
+        return self.source % FOLDS
 
     def answers(self) -> list[int]:
         """Each speaker's best name: a full one if any is said, then the most said. -1 for none."""

@@ -7,7 +7,7 @@ import attrs
 
 from spkplug_names.lists import FEMALE_TITLES, HONORIFICS, MALE_TITLES, PARTICLES, SUFFIXES, words_of
 from spkplug_names.text import SENTENCE_ENDS, Turn
-from spkplug_names.vocabulary import Use, Word, without_possessive
+from spkplug_names.vocabulary import Use, Word, stem_of
 
 MAX_WORDS = 4
 # Cased English has a capital inside a sentence every 10 to 30 words.
@@ -123,7 +123,7 @@ class _Reader:
         distinctly = followed and after is not None and after.use >= Use.PROPER
         if self._is_initial(at):
             return followed and (distinctly or self._is_initial(at + 1))
-        if self.cased and len(word.key) > 2 and without_possessive(self.tokens[at]).isupper():
+        if self.cased and len(word.key) > 2 and stem_of(self.tokens[at]).isupper():
             return word.key in self.trusted and word.use is Use.UNSEEN
         if word.title:
             return False
@@ -170,7 +170,7 @@ class _Reader:
         if word.mark or word.key in _PRONOUNS or word.key in SUFFIXES or (word.title and not word.family):
             return False
         if self.cased:
-            shouted = len(word.key) > 2 and without_possessive(self.tokens[at]).isupper()
+            shouted = len(word.key) > 2 and stem_of(self.tokens[at]).isupper()
             return word.capital and not shouted
         return word.use is Use.UNSEEN or (
             word.use is not Use.COMMON
@@ -214,7 +214,7 @@ class _Reader:
             return None
         if end - start > 1 and a_thing and not self._is_announced(start):
             return None
-        tokens = [*self.tokens[start : end - 1], without_possessive(self.tokens[end - 1])]
+        tokens = [stem_of(token) for token in self.tokens[start:end]]
         spelling = " ".join(tokens) if self.cased else _recased(tokens)
         return Mention(self.turn, start, end, parts, spelling, title, self.cased)
 

@@ -25,12 +25,12 @@ class Schedule:
     """`decay` shrinks the layers, and `dropout` hides word patterns: both trade fit for transfer."""
 
     epochs: int
+    batch: int = 2048
+    decay: float = 0.3
     hidden: tuple[int, int] = (64, 32)
     pattern_size: int = 12
-    batch: int = 2048
-    rate: float = 0.004
-    decay: float = 0.05
-    dropout: float = 0.3
+    rate: float = 0.008
+    dropout: float = 0.7
     min_steps: int = 200
 
 

@@ -42,7 +42,7 @@ def link_names(mentions: Sequence[Mention]) -> list[Name]:
     firsts = Counter(mention.parts[0] for mention in mentions)
     merged: dict[Parts, list[int]] = {}
     alike: dict[tuple[bool, str], list[Parts]] = defaultdict(list)
-    for parts in sorted(said, key=lambda parts: (-len(said[parts]), -len(parts))):
+    for parts in sorted(said, key=lambda parts: (-len(said[parts]), len(parts))):
         others = alike[len(parts) > 1, consonants(parts[-1])]
         same = next((other for other in others[:MAX_COMPARISONS] if parts_agree(parts, other)), None)
         if same is None:

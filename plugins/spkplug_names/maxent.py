@@ -20,9 +20,6 @@ from spkplug_names.network import normalised
 from spkplug_names.ngram import Ngram
 from spkplug_names.scene import Scene
 from spkplug_names.variants import variants_of
-from spkplug_names.vocabulary import genre_of
-
-FOLDS = 3
 
 
 @attrs.frozen
@@ -109,11 +106,11 @@ class Maxent(TextResolver):
     def fit(self, examples: Sequence[NamedConversation], seed: int = 0) -> Self:
         untrained, random = self.with_vocabulary(examples), Random(seed)
         studies, truths = [], []
-        for source, (example, fold) in enumerate(zip(examples, folds_of(examples), strict=True)):
+        for source, example in enumerate(examples):
             for variant in variants_of(example, random) if self.augment else [example]:
                 scene = Scene.read(variant.conversation, untrained.vocabulary)
                 if scene.mentions:
-                    studies.append(Study(scene, scene.bearers(variant.names), source, fold))
+                    studies.append(Study(scene, scene.bearers(variant.names), source))
                     truths.append(variant.names)
         if not any(any(study.bearers) for study in studies):
             raise nothing_to_learn()
@@ -188,14 +185,6 @@ class Maxent(TextResolver):
             return float(sum(self.weights["features"].get(f"{Triggers.name} {rule}", 0) for rule in rules))
 
         return max(scene.mentions_near(speaker, name), key=weight)[0]
-
-
-def folds_of(examples: Sequence[NamedConversation]) -> list[int]:
-    """Whole genres go to a fold where there are enough, so that confidence is learned on unseen ones."""
-    genres = sorted({genre_of(example) for example in examples})
-    if len(genres) < FOLDS:
-        return [number % FOLDS for number in range(len(examples))]
-    return [genres.index(genre_of(example)) % FOLDS for example in examples]
 
 
 def _adjacent(scene: Scene) -> _Pairs:

@@ -17,6 +17,7 @@ ELSEWHERE = -1
 # How many speakers each way a mention may point to, and within how many turns.
 EARLIER, LATER, WINDOW = 3, 3, 16
 NEWCOMERS, NEWCOMER_WINDOW = 4, 60
+NEARBY = 6
 FAR = 200
 BAG_SIZE = 56
 
@@ -55,6 +56,7 @@ def links_of(scene: Scene, number_of: Callable[[str], int | None]) -> Links:
     about_mentions, place_in_list = _mention_measures(scene)
     measures = table(
         about_mentions[mention],
+        scene.addresses[mention],
         speaker == ELSEWHERE,
         speaker == np.array(scene.voices)[turn],
         earlier[:, None] == np.arange(1, EARLIER + 1),
@@ -165,7 +167,13 @@ def _distances(scene: Scene, turn: Ints, speaker: Ints, last: Ints, following: I
     ends = np.cumsum(scene.lengths)
     first_turns, last_turns, counts = np.array([(t[0], t[-1], len(t)) for t in scene.turns_by]).T
     sayer = np.array(scene.voices)[turn]
+    around = np.pad(scene.voices, NEARBY, constant_values=-2)[turn[:, None] + np.arange(2 * NEARBY + 1)]
+    own, sayers = around == speaker[:, None], around == sayer[:, None]
     return table(
+        own[:, :NEARBY].mean(axis=1) * 2,
+        own[:, -NEARBY:].mean(axis=1) * 2,
+        sayers[:, [NEARBY - 2, NEARBY + 2]],
+        (around[:, NEARBY - 1] == around[:, NEARBY + 1]),
         spoke,
         speaks,
         spoke & (last == first_turns[speaker]),

@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 import attrs
 import numpy as np
 
-from spkplug import Conversation, Floats, Ints
+from spkplug import Array, Conversation, Floats, Ints
 from spkplug_names.cues import Wording
 from spkplug_names.finder import Mention, find_mentions
 from spkplug_names.linking import Name, link_names
@@ -75,6 +75,11 @@ class Scene:
         for number, name in enumerate(self.names):
             names[list(name.mentions)] = number
         return names
+
+    @cached_property
+    def addresses(self) -> Array:
+        """Whether each mention has the form of a call to someone."""
+        return np.array([self.wording.is_address(mention) for mention in self.mentions], bool)
 
     @cached_property
     def shorter(self) -> list[list[int]]:

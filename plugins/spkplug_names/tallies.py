@@ -13,6 +13,8 @@ from spkplug_names.vocabulary import Use
 MIN_LINK = 0.015
 # The main speakers are also paired with the names most likely present, for elimination to decide.
 MAIN_SPEAKERS, MAIN_NAMES = 7, 8
+# Keeps one mention from ruling a speaker out.
+FLOOR = 0.02
 EXACT, SHORT, LONG = range(3)
 
 
@@ -65,8 +67,8 @@ def tally(scene: Scene, links: Links, scores: Floats) -> Tally:
     # What a mention gives to each speaker who is not near it, against which the near ones are measured.
     remote = links.speaker == ELSEWHERE
     far = np.bincount(mention, chance * remote) / np.maximum(1, len(scene.speakers) - sizes + 1)
-    floor = (0.02 * present + 0.02 * absent)[mention[link]]
-    support = total(np.log((p + floor) / (far[mention[link]] + floor)))
+    gain = np.log((p + FLOOR) / (far[mention[link]] + FLOOR))
+    support = total(gain)
     count = np.bincount(name_said, minlength=size)
 
     columns = [log_odds(most(p * (kind == each))) for each in (EXACT, SHORT, LONG)]
@@ -76,7 +78,20 @@ def tally(scene: Scene, links: Links, scores: Floats) -> Tally:
     columns += [np.log1p(total(p * role)) for role in (own, before, after)]
     columns += [np.log1p(total(there * role)) for role in (before, after, before & after)]
     columns += [total(there * role) / (presence[name] + 0.5) for role in (before, after, before | after, own)]
+    called = scene.addresses[mention[link]]
+    calls = np.bincount(name_said, scene.addresses[said], size)[name]
+    answered = total(called * p / (there + 0.02))
     columns += [
+        np.log1p(total(called & role)) for role in (own, before, after, before & after, before | after)
+    ]
+    columns += [
+        np.log1p(calls),
+        np.log1p(answered),
+        log_odds((answered + 0.1) / (calls + 0.5)),
+        np.log1p(calls - total(called)),
+        np.log1p(calls - total(called & (before | after))),
+        log_odds(normalised(total(called * gain), name, size, -np.inf)[0]),
+        np.log1p(total(own & ~called)),
         log_odds(most(p)),
         log_odds(most(p / (there + 0.02))),
         np.log1p(total(-np.log1p(-0.999 * p))),

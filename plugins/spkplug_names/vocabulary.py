@@ -62,7 +62,8 @@ class Vocabulary(dict[str, Word]):
         if token in MARKS or token.isdigit():
             symbol = "[number]" if token.isdigit() else {"…": "...", "—": "-", "–": "-", "--": "-"}.get(token)
             return Word(token, symbol or token, Use.COMMON, False, False, False, False, False, True)
-        stem = without_possessive(token)
+        stem = stem_of(token)
+        possessive = without_possessive(token) != token
         key, lists = fold(stem), name_lists()
         forms = {key, fold(stem.partition("-")[0])}
         use = self._uses.get(key, Use.UNSEEN)
@@ -71,15 +72,22 @@ class Vocabulary(dict[str, Word]):
         symbol = key if use <= Use.EITHER else "[proper]" if use is Use.PROPER else "[rare]"
         return Word(
             key,
-            symbol + "s" * (stem != token),
+            symbol + "s" * possessive,
             use,
             token[0].isupper() or ("-" in token and token[:2] in ("al", "el") and not token.islower()),
             not lists.given.isdisjoint(forms),
             not lists.family.isdisjoint(forms),
             key in TITLES,
-            stem != token,
+            possessive,
             False,
         )
+
+
+def stem_of(token: str) -> str:
+    """Without any 's, or a stammer such as that in "Ad-Ada"."""
+    stem = without_possessive(token)
+    *false_starts, last = stem.split("-")
+    return last if all(last.lower().startswith(start.lower()) for start in false_starts) else stem
 
 
 def without_possessive(token: str) -> str:
@@ -96,7 +104,7 @@ def is_known_language(words: Iterable[Word]) -> bool:
     return counts[Use.COMMON] >= MIN_COMMON_SHARE * counts.total()
 
 
-def genre_of(example: NamedConversation) -> str:
+def _genre_of(example: NamedConversation) -> str:
     """The folder that a recording came from."""
     return example.conversation.recording.rpartition("/")[0]
 
@@ -124,7 +132,7 @@ def learn_words(examples: Sequence[NamedConversation]) -> dict[str, Any]:
                     lower[whole] += count
                     keys.add(whole)
         recordings.update(keys)
-        genres[genre_of(example)] |= keys
+        genres[_genre_of(example)] |= keys
     spread = Counter(key for keys in genres.values() for key in keys)
     people = {part for example in examples for name in example.names.values() for part in name_parts(name)}
     common = {key for key, _ in lower.most_common(COMMON_WORDS)}

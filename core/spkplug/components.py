@@ -3,9 +3,7 @@
 # mypy: disable-error-code="type-abstract"
 
 import logging
-import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,7 +14,7 @@ from spkplug.base.component import Component, Trainable
 from spkplug.base.extractor import Extractor
 from spkplug.base.labeler import HistoryTemplate, Labeler
 from spkplug.base.resolver import NameResolver
-from spkplug.errors import PluginError, SpkplugError, UnavailableError, UsageError
+from spkplug.errors import UnavailableError, UsageError
 from spkplug.model import Model
 from spkplug.registry import Registry, default_registry
 
@@ -178,19 +176,6 @@ class Components:
         if name not in (None, recorded.name):
             where = "The model" if isinstance(self.model, Model) else self.model
             raise UsageError(f"{where} was made for the {kind} {recorded.name}, not {name}. Drop --{kind}.")
-
-
-@contextmanager
-def blaming(component: Component, subject: object) -> Iterator[None]:
-    """Whatever goes wrong in a plugin's code becomes an error that names it."""
-    try:
-        yield
-    except SpkplugError:
-        raise
-    except Exception as error:
-        if os.environ.get("SPKPLUG_DEBUG"):
-            raise
-        raise PluginError(f"{subject}: the {component.kind} {component.name} failed: {error!r}") from error
 
 
 def _usable(component: T, more_options: str = "") -> T:

@@ -17,7 +17,7 @@ from spkplug.archive.workers import Progress, available_cores
 from spkplug.audio.container import probe_media
 from spkplug.audio.decode import Audio
 from spkplug.base.extractor import Extractor
-from spkplug.components import blaming
+from spkplug.contracts import blaming
 from spkplug.errors import InputError, OutputError, UsageError
 from spkplug.files import atomic_write, cache_folder
 from spkplug.observations import Analysis
@@ -65,7 +65,7 @@ def analyze(
             if progress
             else audio
         )
-        with blaming(extractor, path):
+        with blaming(extractor):
             analysis = extractor.analyze(chunks, threads or available_cores())
             if not isinstance(analysis, Analysis):
                 raise TypeError(f"`analyze` must return an Analysis, not {type(analysis).__name__}")

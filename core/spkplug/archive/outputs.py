@@ -13,7 +13,8 @@ import attrs
 
 from spkplug.archive.folders import folded
 from spkplug.base.format import Format
-from spkplug.components import Components, blaming
+from spkplug.components import Components
+from spkplug.contracts import blaming
 from spkplug.errors import OutputError, SpkplugError, UsageError
 from spkplug.files import atomic_write
 from spkplug.result import Result
@@ -164,7 +165,7 @@ class Outputs:
 
 
 def rendered(format: Format, result: Result, destination: Path | None = None) -> str:
-    with blaming(format, result.recording):
+    with blaming(format):
         if not isinstance(text := format.write(result, destination), str):
             raise TypeError(f"`write` must return text, not {type(text).__name__}")
     return text

@@ -1,6 +1,5 @@
 """All that can be known of one recording by itself: who speaks when, and what names them."""
 
-import math
 import pickle
 import zlib
 from collections.abc import Mapping, Sequence
@@ -8,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 
 import attrs
-import numpy as np
 
 from spkplug.align import assign_speakers, is_diarized
 from spkplug.archive.cache import analyze, remembered
@@ -17,21 +15,19 @@ from spkplug.archive.inputs import LABELS_ONLY, Job
 from spkplug.archive.library import Voices
 from spkplug.archive.naming import Person
 from spkplug.archive.workers import Progress
-from spkplug.arrays import softmax
 from spkplug.audio.container import Track, probe_media
 from spkplug.audio.subtitles import read_subtitles
 from spkplug.base.extractor import Extractor
 from spkplug.base.labeler import Labeler
 from spkplug.base.resolver import Conversation, NameResolver
-from spkplug.components import Components, blaming
+from spkplug.components import Components
+from spkplug.contracts import blaming
 from spkplug.errors import InputError
 from spkplug.fit import fit_notices, speaker_spans
-from spkplug.identify import identify
+from spkplug.identify import identify, voice_matches
 from spkplug.observations import Voiceprint
 from spkplug.reading import Timing, read, read_text
-from spkplug.result import Candidate, Evidence, Result, Speaker, name_key
-
-WORTH_LISTING = 0.05  # A voice match less likely than this is not even a candidate.
+from spkplug.result import Candidate, Result, Speaker, name_key
 
 
 @attrs.frozen
@@ -171,13 +167,7 @@ class Listener:
         cast, learned = self.voices.cast, self.voices.learned
         matched = list(person.matched)
         if voice and cast and person.keeps_id:
-            # A stranger is as likely beforehand as the whole cast together.
-            odds = self.extractor.compare([voice], list(cast.values()))[0] - math.log(len(cast))
-            matched = [
-                Candidate(name, float(chance), (Evidence(score=float(voice.vector @ cast[name].vector)),))
-                for name, chance in zip(cast, softmax(np.append(odds, 0)), strict=False)
-                if chance >= WORTH_LISTING
-            ]
+            matched = list(voice_matches(self.extractor, voice, cast).values())
         recalled = [
             Candidate(each.name, each.confidence * why.confidence, each.evidence + why.evidence)
             for each in matched
@@ -239,6 +229,6 @@ def _resolved(resolver: NameResolver, conversation: Conversation) -> dict[str, t
         name = cast.get(name_key(candidate.name), candidate.name)
         return Candidate(name, float(candidate.confidence), evidence)
 
-    with blaming(resolver, conversation.recording):
+    with blaming(resolver):
         answers = {id: [*map(checked, each)] for id, each in resolver.resolve(conversation).items()}
     return {id: tuple(c for c in cs if not cast or name_key(c.name) in cast) for id, cs in answers.items()}

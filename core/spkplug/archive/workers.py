@@ -74,12 +74,13 @@ def _guarded(work: Callable[[T, int], R], item: T, threads: int) -> R | SpkplugE
         # Threaded BLAS would oversubscribe the cores, and round differently for each number of them.
         with _thread_pools().limit(limits=1, user_api="blas"):
             return work(item, threads)
-    except SpkplugError as error:
-        return error
     except Exception as error:
+        if isinstance(error, SpkplugError) and not isinstance(error, PluginError):
+            return error
         if os.environ.get("SPKPLUG_DEBUG"):
             raise
-        return PluginError(f"{item}: failed with {error!r}. Set SPKPLUG_DEBUG=1 for a traceback.")
+        cause = str(error).removeprefix(f"{item}: ") if isinstance(error, PluginError) else repr(error)
+        return PluginError(f"{item}: {cause} (SPKPLUG_DEBUG=1 shows a traceback)")
 
 
 @cache

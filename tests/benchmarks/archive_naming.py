@@ -1,10 +1,11 @@
 """Names across a simulated archive in which each host says their name in one recording only.
 
-    python tests/benchmarks/archive_naming.py TRANSCRIPTS.jsonl.gz TRAINING WORK [--seed N] [--extractor E]
+    python tests/benchmarks/archive_naming.py TRANSCRIPTS.jsonl.gz TRAINING WORK [--hosts-by seconds]
 
-Real transcripts are lent voices from TRAINING/voices. Each turn lasts 1 to 5 s, whatever its words, and
-each recording has its own microphone, room and noise. A host speaks from another source recording each
-time, where there is one. WORK keeps the archive. Speech is counted in words.
+Real transcripts are lent voices from TRAINING/voices. Each turn is cut to 5 s at most, and each
+recording has its own microphone, room and noise. A host speaks from another source recording each time,
+where there is one. Hosts get the voices with the most recordings, which are VoxCeleb interviews, or with
+the most seconds, which are LibriSpeech readers. WORK keeps the archive. Speech is counted in words.
 """
 
 import argparse
@@ -37,9 +38,7 @@ def chosen(records, random):
     hosts, archive = [name for name, _ in counts.most_common(HOSTS)], []
     for host in hosts:
         theirs = [r for r in records if any(t["speaker"] == host for t in r["turns"])]
-        theirs.sort(
-            key=lambda r: not any(t["speaker"] == host and f"m {host}" in t["text"] for t in r["turns"])
-        )
+        theirs.insert(0, theirs.pop(theirs.index(max(theirs, key=lambda each: introduction(each, host)))))
         for number, record in enumerate(theirs[:EPISODES]):
             records.remove(record)
             hidden = [name for name in hosts if name != host or number]
@@ -50,7 +49,13 @@ def chosen(records, random):
     return hosts, archive
 
 
-def casting(hosts, archive, training, random):
+def introduction(record, host):
+    """Whether the host says their name, and whether they then say enough to be heard."""
+    said = " ".join(turn["text"] for turn in record["turns"] if turn["speaker"] == host)
+    return f"m {host}" in said, len(said.split()) > 30
+
+
+def casting(hosts, archive, training, random, plenty):
     with (training / "voices.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if float(row["seconds"]) >= 12]
     with (training.parent / "naming/first_names.csv").open() as file:
@@ -61,7 +66,7 @@ def casting(hosts, archive, training, random):
     for person in people:
         gender = "f" if person.split()[0].lower() in female else "m"
         fitting = [row for row in rows if row["gender"] == gender] or rows
-        row = max(fitting, key=lambda row: int(row["recordings"])) if person in hosts else fitting[0]
+        row = max(fitting, key=lambda row: float(row[plenty])) if person in hosts else fitting[0]
         rows.remove(row)
         people[person] = sorted((training / "voices" / row["speaker"]).iterdir())
     return people
@@ -82,7 +87,7 @@ def build(archive, people, work, random):
             speech[person] = at_level(samples)
         for turn in turns:
             person, start = who(number, turn), sum(map(len, parts)) / SAMPLE_RATE
-            size = int(np.clip(len(turn["text"].split()) / 20, 1, 5) * SAMPLE_RATE)
+            size = int(np.clip(len(turn["text"].split()) / 2.7, 1, 5) * SAMPLE_RATE)
             parts += [
                 faded(speech[person].take(range(at[person], at[person] + size), mode="wrap")),
                 np.zeros(4000),
@@ -137,13 +142,17 @@ def main():
     for name in ("transcripts", "training", "work"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--hosts-by", choices=("recordings", "seconds"), default="recordings")
     parser.add_argument("--extractor")
     arguments = parser.parse_args()
-    random, work = np.random.default_rng(arguments.seed), arguments.work / str(arguments.seed)
+    random, work = (
+        np.random.default_rng(arguments.seed),
+        arguments.work / f"{arguments.hosts_by}{arguments.seed}",
+    )
     with gzip.open(arguments.transcripts, "rt", encoding="utf-8") as lines:
         hosts, archive = chosen([json.loads(line) for line in lines], random)
     if not work.exists():
-        build(archive, casting(hosts, archive, arguments.training, random), work, random)
+        build(archive, casting(hosts, archive, arguments.training, random, arguments.hosts_by), work, random)
     timed = [json.loads(path.read_text())["segments"] for path in sorted((work / "diarized").iterdir())]
     archive = [list(zip(*pair, strict=True)) for pair in zip(timed, archive, strict=True)]
     print(f"{len(archive)} recordings, {sum(each[-1]['end'] for each in timed) / 60:.0f} minutes")

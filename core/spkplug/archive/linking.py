@@ -16,6 +16,7 @@ CELL, ROUNDS = 512, 20  # Beyond it, voices meet in cells of about this size, dr
 MARGIN = 3.0  # The log odds that a link needs: 95%.
 CROWD = 30  # While groups form, no voice is taken to compete with more than this many others.
 SPLIT_PENALTY = 5.0  # The log odds against one person being two speakers of one recording.
+TELLING = 3.0  # Seconds. With this much speech on both sides, one poor score rules a link out.
 DELEGATES = 6  # The longest members of a group, which speak for it.
 
 
@@ -44,12 +45,17 @@ def link(voices: Sequence[Voiceprint], recordings: Sequence[int], extractor: Ext
     owners = np.array(recordings)
 
     def log_odds(first: list[int], second: list[int], rivals: float) -> float:
-        scores = extractor.compare([voices[i] for i in first], [voices[j] for j in second])
-        weights = np.minimum.outer(seconds[first], seconds[second]) + 1e-6
+        """Pooled voices are the least noisy, and the mean of the pairs the least easily fooled."""
+        one, other = [voices[i] for i in first], [voices[j] for j in second]
+        scores = extractor.compare(one, other)
+        shorter = np.minimum.outer(seconds[first], seconds[second]) + 1e-6
         apart = owners[first][:, None] != owners[second]  # Only these scores are calibrated.
-        if not apart.any() or scores.min() < 0:
+        if not apart.any() or (scores[shorter >= TELLING] < 0).any():
             return -math.inf
-        return float(np.average(scores[apart], weights=weights[apart])) - math.log(rivals)
+        score = float(np.average(scores[apart], weights=shorter[apart]))
+        if scores.size > 1:
+            score = (score + extractor.compare([extractor.pool(one)], [extractor.pool(other)])[0, 0]) / 2
+        return score - math.log(rivals)
 
     parents = list(range(len(voices)))
     groups = {index: _Group(1, [index], {recording}) for index, recording in enumerate(recordings)}

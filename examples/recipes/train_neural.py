@@ -3,7 +3,7 @@
     python examples/recipes/train_neural.py MATERIAL EPISODES [--seed N]
 
 MATERIAL and EPISODES are simulate.py's input and output. The outcome replaces
-plugins/spkplug_neural/data/calibration.json and plugins/spkplug_searn/models/neural*.zip.
+plugins/spkplug_neural/data/{calibration.json,boundaries.npz} and plugins/spkplug_searn/models/neural*.zip.
 """
 
 import argparse
@@ -15,16 +15,19 @@ from pathlib import Path
 import numpy as np
 from analysed_episodes import Analysed, analysed, variations
 from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
 
 import spkplug
 from spkplug import Floats
-from spkplug_neural import NeuralExtractor, scoring
+from spkplug_neural import NeuralExtractor, boundaries, scoring
 from spkplug_neural.grouping import group_voices, totals
+from spkplug_neural.segmentation import FRAME_SECONDS, frame_times
 from spkplug_neural.segments import Segments, segments_of
 from spkplug_searn import EasyFirst, LeftToRight
 from spkplug_searn.labelers import MODELS
 
 CASTS_FOR_AN_EPISODE = 3
+FRAME_STRIDE = 3
 Rows = tuple[Floats, Floats, Floats]
 
 
@@ -113,6 +116,28 @@ def calibrate(episodes: list[Analysed], varied: list[Analysed], material: Path) 
     scoring.coefficients.cache_clear()
 
 
+def train_boundaries(episodes: list[Analysed], extractor: NeuralExtractor, seed: int) -> None:
+    """From segments that bear their true speakers, so that it learns edges and not who is who."""
+    inputs, targets = [], []
+    for episode in episodes:
+        seen = extractor.observe(episode.analysis, episode.voices)
+        truth = spkplug.example_from(seen, episode.reference).truth
+        spans = {who: spkplug.merge_spans(seen.spans[truth == who]) for who in set(truth[truth < seen.other])}
+        for who, frames, features in boundaries.frame_features(episode.analysis, spans):
+            times = frame_times(np.column_stack([frames, frames + 1])[::FRAME_STRIDE])
+            inputs.append(features[::FRAME_STRIDE])
+            targets.append(spkplug.covered(times, episode.spans_of(seen.names[who])) > FRAME_SECONDS / 2)
+    network = MLPClassifier(
+        (32, 16), batch_size=1024, learning_rate_init=2e-3, tol=3e-4, n_iter_no_change=3, random_state=seed
+    )
+    network.fit(np.vstack(inputs), np.concatenate(targets))
+    layers = {"weights": network.coefs_, "biases": network.intercepts_}
+    np.savez(
+        boundaries.WEIGHTS, **{f"{kind}{n}": each for kind in layers for n, each in enumerate(layers[kind])}
+    )
+    boundaries.layers.cache_clear()
+
+
 def train_labelers(varied: list[Analysed], extractor: NeuralExtractor, seed: int) -> None:
     examples = [
         spkplug.example_from(extractor.observe(each.analysis, each.voices), each.reference) for each in varied
@@ -133,6 +158,7 @@ def main() -> None:
     episodes = analysed(arguments.episodes, extractor)
     varied = list(variations(episodes, CASTS_FOR_AN_EPISODE, np.random.default_rng(arguments.seed)))
     calibrate(episodes, varied, arguments.material)
+    train_boundaries(episodes, extractor, arguments.seed)
     train_labelers(varied, extractor, arguments.seed)
 
 

@@ -14,12 +14,12 @@ from spkplug import (
     Observations,
     Voiceprint,
     covered,
-    merge_spans,
     option,
     sigmoid,
     unit,
 )
 from spkplug_neural.analysis import analysis_of
+from spkplug_neural.boundaries import drawn_turns
 from spkplug_neural.downloads import SEGMENTATION, SPEAKER
 from spkplug_neural.evidence import observations_of
 from spkplug_neural.grouping import group_voices
@@ -29,7 +29,6 @@ from spkplug_neural.segments import piece_seconds, piece_spans, segments_at, seg
 
 # In an enrolment clip, a second voice this unlike the main one is somebody else's.
 INTRUDER_COSINE = 0.35
-LONGEST_PAUSE = 0.15
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -80,8 +79,7 @@ class NeuralExtractor(Extractor):
         return observations_of(segments_of(analysis) if spans is None else segments_at(analysis, spans), cast)
 
     def turns(self, analysis: Analysis, observations: Observations, speakers: Ints) -> dict[int, Floats]:
-        turns = super().turns(analysis, observations, speakers)
-        return {speaker: merge_spans(spans, LONGEST_PAUSE) for speaker, spans in turns.items()}
+        return drawn_turns(analysis, super().turns(analysis, observations, speakers))
 
     def female_probability(self, voiceprint: Voiceprint) -> float:
         weights = coefficients()["female"]

@@ -8,16 +8,17 @@ from spkplug_neural.segments import Segments, reliability
 
 # Shorter segments join the voices that longer ones have found, and found none themselves.
 FOUNDING_SECONDS = 0.6
-# Merging stops this far from the likeness of two voices in this recording towards that of one voice.
-MERGE_POINT = 0.5
-USUAL_BETWEEN, USUAL_WITHIN, USUAL_WEIGHT = 0.15, 0.95, 3.0
+# Merging stops at this likeness, moved by how far this recording's likenesses are from the usual.
+MERGE_LIKENESS, WITHIN_SLOPE, BETWEEN_SLOPE = 0.55, 0.2, 0.3
+USUAL_BETWEEN, USUAL_WITHIN, USUAL_LINKS = 0.15, 1.0, 8
 # Likeness that rests on little speech is pulled towards that of two voices.
 DOUBT = 0.05
 MERGE_BLOCK = 1500
-SHARPNESS = 30.0
-LINK_WEIGHT = 1.0
-SIZE_WEIGHT = 0.6
-REASSIGNMENTS = 3
+SHARPNESS = 50.0
+LINK_WEIGHT = 0.7
+OVERLAP_WEIGHT = 8.0
+SIZE_WEIGHT = 1.0
+REASSIGNMENTS = 2
 ALTERNATIVES = 4
 
 
@@ -53,25 +54,28 @@ class Groups:
 def group_voices(segments: Segments) -> Groups:
     """There must be at least one segment."""
     trust = reliability(segments.seconds)
-    between = _likeness(segments, trust, segments.different, USUAL_BETWEEN)
-    within = _likeness(segments, trust, segments.same, USUAL_WITHIN)
-    between = min(between, 0.6 * within)
+    # Many "different" links are wrong, so only their lower quartile shows two voices.
+    between = min(_likeness(segments, trust, segments.different, 25, USUAL_BETWEEN), 0.4)
+    within = _likeness(segments, trust, segments.same, 50, USUAL_WITHIN)
+    limit = (
+        MERGE_LIKENESS + WITHIN_SLOPE * (within - USUAL_WITHIN) + BETWEEN_SLOPE * (between - USUAL_BETWEEN)
+    )
     founders = np.flatnonzero(segments.seconds >= min(FOUNDING_SECONDS, segments.seconds.max()))
     sums = (segments.vectors * trust[:, None])[founders].astype(np.float32)
     members = np.full(len(segments), -1)
-    members[founders] = _clusters(sums, trust[founders] ** 2, between, MERGE_POINT * (within - between))
+    members[founders] = _clusters(sums, trust[founders] ** 2, between, max(limit - between, 0.1))
     groups = _assigned(segments, trust, members, between, None)
     for _ in range(REASSIGNMENTS):
         groups = _assigned(segments, trust, groups.best, between, groups)
     return groups
 
 
-def _likeness(segments: Segments, trust: Floats, links: Ints, usual: float) -> float:
+def _likeness(segments: Segments, trust: Floats, links: Ints, percentile: float, usual: float) -> float:
     """The cosine that linked segments would have if they were long. Few links leave it near the usual."""
-    first, second = links[(segments.alone[links] > 0.9).all(axis=1)].T
+    first, second = links[(segments.seconds[links] >= FOUNDING_SECONDS).all(axis=1)].T
     cosines = np.einsum("ld,ld->l", segments.vectors[first], segments.vectors[second])
-    expected = trust[first] * trust[second]
-    return float((expected @ cosines + USUAL_WEIGHT * usual) / (expected @ expected + USUAL_WEIGHT))
+    measured = np.percentile(cosines / trust[first] / trust[second], percentile) if len(first) else usual
+    return float((len(first) * measured + USUAL_LINKS * usual) / (len(first) + USUAL_LINKS))
 
 
 def _clusters(sums: Floats, weights: Floats, between: float, margin: float) -> Ints:
@@ -125,6 +129,11 @@ def _assigned(
         for links, sign in [(segments.same, 1), (segments.different, -1)]:
             here, there = np.vstack([links, links[:, ::-1]]).T
             votes = sign * LINK_WEIGHT * last.shares[there, 0] / np.sqrt(np.bincount(here)[here])
+            if sign < 0:  # Nobody talks over themself.
+                starts, ends = segments.spans.T
+                shared = np.minimum(ends[here], ends[there]) - np.maximum(starts[here], starts[there])
+                weaker = segments.seconds[here] < segments.seconds[there]
+                votes -= OVERLAP_WEIGHT * weaker * shared.clip(0) / (ends - starts)[here]
             np.add.at(scores, (here, members[there]), votes)
     count = min(ALTERNATIVES, len(sums))
     choices = np.argpartition(-scores, count - 1, axis=1)[:, :count]

@@ -38,6 +38,7 @@ def training_example(observations: Observations, reference: Result, uem: Floats 
     claimed = covered(turns, labelled).sum()
     heard = covered(merge_spans(spans[trusted & ~silent]), turns).sum()
     if claimed - heard > MOST_LABELLED_SILENCE * claimed:
-        trusted &= clear | unlabelled
+        # Doubtful speech goes whether labelled or not. Keeping one side would teach that side.
+        trusted &= clear | (silent & unlabelled)
 
     return Example(observations, example_from(observations, reference).costs * trusted[:, None])

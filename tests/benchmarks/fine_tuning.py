@@ -17,9 +17,9 @@ import numpy as np
 from spkplug import Components, Workers, print_table
 from spkplug_lab import Errors
 from spkplug_lab.corpus import load_episodes, sources_in
+from spkplug_lab.fine_tuning import fine_tune
 from spkplug_lab.loose_labels import training_example
 from spkplug_lab.systems import Start
-from spkplug_lab.training import fine_tune
 from spkplug_lab.trials import Scorer
 
 

@@ -6,8 +6,8 @@ from lab_corpus import lab_registry
 from spkplug import Labeler, Labeling, Model, Result, Segment, Speaker
 from spkplug.testing import make_example
 from spkplug_lab import evaluate, train
+from spkplug_lab.fine_tuning import fine_tune
 from spkplug_lab.loose_labels import training_example
-from spkplug_lab.training import fine_tune
 
 
 def test_a_trained_model_names_what_the_extractor_cannot(command, corpus, tmp_path):
@@ -73,6 +73,41 @@ def test_fine_tuning_is_kept_only_if_it_wins_on_held_out_data(episodes, caplog):
     shipped = Shifter(weights={"shift": 0})
     assert fine_tune(Overfitter(), shipped, examples) is shipped
     assert "its weights are kept" in caplog.text
+
+
+class Echo(Labeler):
+    """Right, but for the faults in its weights. Training swaps them for `learns`."""
+
+    name, learns = "echo", None
+    example = make_example(600, noise=0.01)
+
+    def fit(self, examples, seed=0):
+        return attrs.evolve(self, weights=self.learns)
+
+    def label(self, observations):
+        labels = np.where(self.weights["dropped"], observations.non_speech, observations.decision)
+        return Labeling(np.where(self.weights["named"], 0, labels), np.ones(len(labels)))
+
+
+EVERY, STRANGER = np.arange(600), Echo.example.truth == Echo.example.observations.other
+
+
+@pytest.mark.parametrize(
+    ("dropped", "named", "taken"),
+    [
+        (EVERY < 0, EVERY < 0, True),
+        (EVERY < 0, STRANGER & (EVERY % 10 == 1), False),
+        ((EVERY % 4 == 0) & (EVERY % 40 != 0), EVERY < 0, False),
+        ((EVERY < 150) & (EVERY % 2 == 0), EVERY < 0, False),
+        (EVERY % 2 == 1, EVERY < 0, False),
+    ],
+    ids=["better", "names strangers", "hardly better", "worse in one part", "drifts where unlabelled"],
+)
+def test_what_counts_as_a_clear_gain(dropped, named, taken, monkeypatch):
+    monkeypatch.setattr(Echo, "learns", {"dropped": dropped, "named": named})
+    shipped = Echo(weights={"dropped": EVERY % 4 == 0, "named": EVERY < 0})
+    half = attrs.evolve(Echo.example, costs=Echo.example.costs * (EVERY % 2 == 0)[:, None])
+    assert (fine_tune(Echo(), shipped, [half]).weights is Echo.learns) == taken
 
 
 @pytest.mark.parametrize("segments", [1, 20])

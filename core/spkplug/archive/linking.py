@@ -14,7 +14,7 @@ NEIGHBOURS = 4  # For each voice. A few are enough, since a group grows through 
 SEARCH_ALL = 4096  # Up to this many voices, every pair is looked at.
 CELL, ROUNDS = 512, 20  # Beyond it, voices meet in cells of about this size, drawn anew so many times.
 MARGIN = 3.0  # The log odds that a link needs: 95%.
-CROWD = 30  # While groups form, no voice is taken to compete with more than this many others.
+CROWD = 8  # While groups form, no voice is taken to compete with more than this many others.
 SPLIT_PENALTY = 5.0  # The log odds against one person being two speakers of one recording.
 TELLING = 3.0  # Seconds. With this much speech on both sides, one poor score rules a link out.
 DELEGATES = 6  # The longest members of a group, which speak for it.
@@ -42,20 +42,18 @@ def link(voices: Sequence[Voiceprint], recordings: Sequence[int], extractor: Ext
     match must be. A host's first two episodes cannot show that yet, so it is enforced at the end.
     """
     seconds = np.array([voice.seconds for voice in voices])
-    owners = np.array(recordings)
 
     def log_odds(first: list[int], second: list[int], rivals: float) -> float:
-        """Pooled voices are the least noisy, and the mean of the pairs the least easily fooled."""
+        """From the pooled voices, which are the least noisy, unless any two members disagree."""
         one, other = [voices[i] for i in first], [voices[j] for j in second]
         scores = extractor.compare(one, other)
-        shorter = np.minimum.outer(seconds[first], seconds[second]) + 1e-6
-        apart = owners[first][:, None] != owners[second]  # Only these scores are calibrated.
-        if not apart.any() or (scores[shorter >= TELLING] < 0).any():
+        if (scores[np.minimum.outer(seconds[first], seconds[second]) >= TELLING] < 0).any():
             return -math.inf
-        score = float(np.average(scores[apart], weights=shorter[apart]))
+        if len({recordings[index] for index in first + second}) == 1:  # No score is calibrated for this.
+            return -math.inf
         if scores.size > 1:
-            score = (score + extractor.compare([extractor.pool(one)], [extractor.pool(other)])[0, 0]) / 2
-        return score - math.log(rivals)
+            scores = extractor.compare([extractor.pool(one)], [extractor.pool(other)])
+        return float(scores[0, 0]) - math.log(rivals)
 
     parents = list(range(len(voices)))
     groups = {index: _Group(1, [index], {recording}) for index, recording in enumerate(recordings)}

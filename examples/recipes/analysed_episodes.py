@@ -71,15 +71,15 @@ def _roughened(episode: Analysed, population: Floats, rng: np.random.Generator) 
         )
 
     centre = population.mean(axis=0)
-    series = directions(1)[0] * rng.uniform(0, 0.5)
+    series = directions(1)[0] * rng.uniform(0, 0.45)
     arrays, spans = dict(episode.analysis.arrays), piece_spans(episode.analysis)
     scenes = (spans[:, 0] // rng.uniform(30, 200)).astype(int)
     turns = np.searchsorted([turn[0] for turn in episode.reference.turns()], spans.mean(axis=1))
     offsets = series + directions(scenes.max(initial=0) + 1)[scenes] * rng.uniform(0, 0.35)
-    offsets += directions(turns.max(initial=0) + 1)[turns] * rng.uniform(0, 0.6)
+    offsets += directions(turns.max(initial=0) + 1)[turns] * rng.uniform(0, 0.7)
     trust = reliability(piece_seconds(episode.analysis))[:, None]
     arrays["vectors"] = unit(arrays["vectors"] + offsets * (0.3 + trust)).astype(np.float16)
-    from_series, weakness = rng.random() < 0.7, rng.uniform(0, 0.8)
+    from_series, weakness = rng.random() < 0.7, rng.uniform(0, 0.6)
     voices = {
         name: attrs.evolve(
             voice,

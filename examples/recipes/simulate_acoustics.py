@@ -71,6 +71,14 @@ def applause(rng: Generator) -> Floats:
     return _in_hall(claps.astype(np.float32), rng)
 
 
+def tones(rng: Generator) -> Floats:
+    """Beeps, rings and held notes."""
+    times = np.arange(CROWD_SAMPLES) / SAMPLE_RATE
+    harmonics = np.arange(1, rng.choice([2, 2, 3, 6]))[:, None]
+    note = (np.sin(2 * np.pi * rng.uniform(150, 1200) * harmonics * times) / harmonics).sum(axis=0)
+    return at_level(note * (times * rng.uniform(0.5, 4) % 1 < rng.uniform(0.5, 1.2)))
+
+
 def _crowd(sources: list[Floats], people: int, rng: Generator) -> Floats:
     chosen = (sources[index] for index in rng.integers(len(sources), size=people))
     voices = (at_level(sped(source, rng.uniform(0.8, 1.4)), rng.normal(0, 3)) for source in chosen)

@@ -3,48 +3,94 @@
     python examples/recipes/train_neural.py MATERIAL EPISODES [--seed N]
 
 MATERIAL and EPISODES are simulate.py's input and output. The outcome replaces
-plugins/spkplug_neural/data/{calibration.json,boundaries.npz} and plugins/spkplug_searn/models/neural*.zip.
+plugins/spkplug_neural/data/scorers/ and plugins/spkplug_searn/models/neural*.zip.
 """
 
 import argparse
 import csv
-import json
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import simulate_acoustics as acoustics
 from analysed_episodes import Analysed, analysed, variations
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
 import spkplug
-from spkplug import Floats
+from spkplug import SAMPLE_RATE, Floats
 from spkplug_neural import NeuralExtractor, boundaries, scoring
+from spkplug_neural.downloads import SEGMENTATION, SPEAKER
+from spkplug_neural.evidence import STRICTNESS
 from spkplug_neural.grouping import group_voices, totals
+from spkplug_neural.networks import load_networks
 from spkplug_neural.segmentation import FRAME_SECONDS, frame_times
 from spkplug_neural.segments import Segments, segments_of
 from spkplug_searn import EasyFirst, LeftToRight
 from spkplug_searn.labelers import MODELS
 
-CASTS_FOR_AN_EPISODE = 3
+CASTS_FOR_SCORERS, CASTS_FOR_LABELERS = 8, 3
 FRAME_STRIDE = 3
+NOISE_CLIPS = 1500
 Rows = tuple[Floats, Floats, Floats]
 
 
-def rows(features: list[Floats], truth: Floats, weights: Floats) -> Rows:
+def rows(features: Floats, truth: Floats, weights: Floats | float) -> Rows:
     """Features, the share of each row that is positive, and weights, flattened."""
-    *features, truth, weights = np.broadcast_arrays(*features, truth, weights)
-    return np.stack(features, -1).reshape(-1, len(features)), truth.ravel(), weights.ravel()
+    truth, weights = (np.broadcast_to(each, features.shape[:-1]).ravel() for each in (truth, weights))
+    return features.reshape(-1, features.shape[-1]), truth.astype(float), weights
 
 
-def fitted(parts: list[Rows], balanced: bool = False, penalty: float = 0.05) -> list[float]:
-    """Coefficients, then the constant. With `balanced` they give a likelihood ratio, not odds."""
+def learn(
+    name: str, parts: list[Rows], hidden: tuple[int, ...] = (), balanced: bool = False, penalty: float = 0.05
+) -> None:
+    """Fit a scorer and save it. With `balanced` it gives a likelihood ratio, not odds."""
     features, truth, weights = map(np.concatenate, zip(*parts, strict=True))
     positive, negative = weights * truth.clip(0, 1), weights * (1 - truth.clip(0, 1))
-    model = LogisticRegression(C=1 / penalty, solver="newton-cholesky")
-    model.fit(np.vstack([features] * 2), np.repeat([1, 0], len(truth)), np.r_[positive, negative])
-    prior = np.log(positive.sum() / negative.sum()) * balanced
-    return np.r_[model.coef_[0], model.intercept_ - prior].round(4).tolist()
+    used = np.flatnonzero(both := np.r_[positive, negative])
+    data = features[used % len(truth)], used < len(truth), both[used]
+    if hidden:
+        settings = {"batch_size": 512, "learning_rate_init": 2e-3, "tol": 2e-4, "n_iter_no_change": 4}
+        model = MLPClassifier(hidden, alpha=penalty, random_state=0, **settings).fit(*data)
+        layers = [np.vstack(layer) for layer in zip(model.coefs_, model.intercepts_, strict=True)]
+    else:
+        model = LogisticRegression(C=1 / penalty, solver="newton-cholesky").fit(*data)
+        layers = [np.vstack([model.coef_.T, model.intercept_])]
+    layers[-1][-1] -= balanced * np.log(positive.sum() / negative.sum())
+    np.savez(scoring.SCORERS / f"{name}.npz", *(layer.astype(np.float32) for layer in layers))
+    scoring.layers.cache_clear()
+
+
+def noises(material: Path, rng: np.random.Generator) -> Iterator[Floats]:
+    """What a segmenter takes for speech: laughter, applause, music, tones and noise."""
+    laughs, music, others = (
+        [spkplug.Audio(path).samples() for path in sorted((material / "sounds" / kind).iterdir())]
+        for kind in ("laugh", "music", "noise")
+    )
+    crowds = [acoustics.audience(laughs, rng) for _ in range(60)]
+    others += [acoustics.applause(rng) for _ in range(10)] + [acoustics.tones(rng) for _ in range(20)]
+    for _ in range(NOISE_CLIPS):
+        sources = (crowds, music, others)[rng.choice(3, p=[0.5, 0.3, 0.2])]
+        sound = acoustics.excerpt(
+            sources[rng.integers(len(sources))], int(rng.uniform(0.3, 2) * SAMPLE_RATE), rng
+        )
+        sound = acoustics.at_level(acoustics.sped(sound, rng.uniform(0.8, 1.25)), -25)
+        yield sound + acoustics.at_level(acoustics.hiss(len(sound), rng), -rng.uniform(35, 75))
+
+
+def voiced_rows(episodes: list[Analysed], material: Path, rng: np.random.Generator) -> list[Rows]:
+    """Whether an embedding is of a voice at all."""
+    network = load_networks(SEGMENTATION.path(), SPEAKER.path(), int8=True).speaker
+    clips = map(spkplug.log_mel, noises(material, rng))
+    parts = [
+        rows(spkplug.unit(np.vstack([network((clip - clip.mean(axis=0))[None]) for clip in clips])), 0, 1.0)
+    ]
+    for episode in episodes:
+        segments = segments_of(episode.analysis)
+        voices = episode.shares(segments.spans).sum(axis=1)
+        parts.append(rows(segments.vectors, voices > 0.5, ((voices < 0.1) | (voices > 0.9)) * 0.5))
+    return parts
 
 
 def speech_rows(episode: Analysed, segments: Segments) -> Rows:
@@ -70,23 +116,23 @@ def voice_rows(episode: Analysed, segments: Segments) -> dict[str, list[Rows]]:
     owner = shares.argmax(axis=1)
     owners, labels = np.unique(owner[pure], return_inverse=True)
     found = {
+        "group": [],
         "match": [
             match(segments.vectors[pure], segments.seconds[pure], owner[pure], np.full(pure.sum(), 0.1))
-        ]
+        ],
     }
     if pure.any():
         whole = spkplug.unit(totals(segments.weighted[pure], labels))
         found["match"].append(
             match(whole, totals(segments.seconds[pure], labels), owners, np.ones(len(owners)))
         )
-    groups = group_voices(segments)
-    spoken = np.zeros((len(groups.sums), len(speakers)))
-    np.add.at(
-        spoken, groups.choices[:, 0], (np.eye(len(speakers))[owner] * shares) * segments.seconds[:, None]
-    )
-    seconds = spoken.sum(axis=1, keepdims=True)
-    features = scoring.group_features(groups, voices, enrolled)
-    return found | {"group": [rows(features, spoken @ is_voice / seconds.clip(1e-6), np.sqrt(seconds))]}
+    for strictness in (0, STRICTNESS):
+        groups = group_voices(segments, strictness)
+        spoken = totals(np.eye(len(speakers))[owner] * shares * segments.seconds[:, None], groups.best)
+        seconds = spoken.sum(axis=1, keepdims=True)
+        features = scoring.group_features(groups, voices, enrolled)[np.unique(groups.choices[:, 0])]
+        found["group"].append(rows(features, spoken @ is_voice / seconds.clip(1e-6), np.sqrt(seconds)))
+    return found
 
 
 def female_rows(episodes: list[Analysed], material: Path) -> list[Rows]:
@@ -96,46 +142,37 @@ def female_rows(episodes: list[Analysed], material: Path) -> list[Rows]:
     for episode in episodes:
         for name, voice in episode.voices.items():
             heard[name].append(voice.vector)
-    return [
-        rows(list(np.transpose(vectors)), np.array(float(female[name])), np.array(1 / len(vectors)))
-        for name, vectors in heard.items()
-    ]
+    return [rows(np.array(vectors), female[name], 1 / len(vectors)) for name, vectors in heard.items()]
 
 
-def calibrate(episodes: list[Analysed], varied: list[Analysed], material: Path) -> None:
-    parts = defaultdict(list)
-    for episode in varied:
-        if len(segments := segments_of(episode.analysis)):
-            parts["speech"].append(speech_rows(episode, segments))
-            for name, found in voice_rows(episode, segments).items() if episode.voices else ():
-                parts[name] += found
-    calibration = {name: fitted(found, balanced=name == "match") for name, found in parts.items()}
-    calibration["female"] = fitted(female_rows(episodes, material), balanced=True)
-    lines = (f"{json.dumps(name)}: {json.dumps(values)}" for name, values in calibration.items())
-    scoring.CALIBRATION.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
-    scoring.coefficients.cache_clear()
-
-
-def train_boundaries(episodes: list[Analysed], extractor: NeuralExtractor, seed: int) -> None:
+def boundary_rows(episode: Analysed, extractor: NeuralExtractor) -> Iterator[Rows]:
     """From segments that bear their true speakers, so that it learns edges and not who is who."""
-    inputs, targets = [], []
-    for episode in episodes:
-        seen = extractor.observe(episode.analysis, episode.voices)
-        truth = spkplug.example_from(seen, episode.reference).truth
-        spans = {who: spkplug.merge_spans(seen.spans[truth == who]) for who in set(truth[truth < seen.other])}
-        for who, frames, features in boundaries.frame_features(episode.analysis, spans):
-            times = frame_times(np.column_stack([frames, frames + 1])[::FRAME_STRIDE])
-            inputs.append(features[::FRAME_STRIDE])
-            targets.append(spkplug.covered(times, episode.spans_of(seen.names[who])) > FRAME_SECONDS / 2)
-    network = MLPClassifier(
-        (32, 16), batch_size=1024, learning_rate_init=2e-3, tol=3e-4, n_iter_no_change=3, random_state=seed
-    )
-    network.fit(np.vstack(inputs), np.concatenate(targets))
-    layers = {"weights": network.coefs_, "biases": network.intercepts_}
-    np.savez(
-        boundaries.WEIGHTS, **{f"{kind}{n}": each for kind in layers for n, each in enumerate(layers[kind])}
-    )
-    boundaries.layers.cache_clear()
+    seen = extractor.observe(episode.analysis, episode.voices)
+    truth = spkplug.example_from(seen, episode.reference).truth
+    spans = {
+        who: spkplug.merge_spans(seen.spans[truth == who]) for who in np.unique(truth[truth < seen.other])
+    }
+    for who, frames, features in boundaries.frame_features(episode.analysis, spans):
+        times = frame_times(np.column_stack([frames, frames + 1])[::FRAME_STRIDE])
+        speaks = spkplug.covered(times, episode.spans_of(seen.names[who])) > FRAME_SECONDS / 2
+        yield rows(features[::FRAME_STRIDE], speaks, 1.0)
+
+
+def train_voice_scorers(varied: list[Analysed]) -> None:
+    found = [voice_rows(each, segments_of(each.analysis)) for each in varied if each.voices]
+    learn("match", [part for each in found for part in each["match"]], balanced=True)
+    learn("group", [part for each in found for part in each["group"]], hidden=(16,), penalty=0.03)
+
+
+def train_scorers(
+    episodes: list[Analysed], extractor: NeuralExtractor, material: Path, rng: np.random.Generator
+) -> None:
+    learn("female", female_rows(episodes, material), balanced=True)
+    learn("voiced", voiced_rows(episodes, material, rng), balanced=True, penalty=1.0)
+    learn("speech", [speech_rows(each, segments_of(each.analysis)) for each in episodes])
+    train_voice_scorers(list(variations(episodes, CASTS_FOR_SCORERS, rng)))
+    edges = [part for episode in episodes for part in boundary_rows(episode, extractor)]
+    learn("boundary", edges, hidden=(32, 16), penalty=1e-4)
 
 
 def train_labelers(varied: list[Analysed], extractor: NeuralExtractor, seed: int) -> None:
@@ -155,11 +192,12 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     extractor = NeuralExtractor()
-    episodes = analysed(arguments.episodes, extractor)
-    varied = list(variations(episodes, CASTS_FOR_AN_EPISODE, np.random.default_rng(arguments.seed)))
-    calibrate(episodes, varied, arguments.material)
-    train_boundaries(episodes, extractor, arguments.seed)
-    train_labelers(varied, extractor, arguments.seed)
+    episodes = [
+        each for each in analysed(arguments.episodes, extractor) if len(each.analysis.arrays["pieces"])
+    ]
+    rng = np.random.default_rng(arguments.seed)
+    train_scorers(episodes, extractor, arguments.material, rng)
+    train_labelers(list(variations(episodes, CASTS_FOR_LABELERS, rng)), extractor, arguments.seed)
 
 
 if __name__ == "__main__":

@@ -5,16 +5,13 @@ followed under another, and the edge of a turn can be trimmed.
 """
 
 from collections.abc import Iterator
-from functools import cache
 
 import numpy as np
 
 from spkplug import Analysis, Floats, Ints, merge_spans
-from spkplug_neural.networks import DATA
-from spkplug_neural.scoring import logit
+from spkplug_neural.scoring import log_odds, logit
 from spkplug_neural.segmentation import FIRST_SAMPLE, FRAME_SECONDS, HOP, OVERLAP, SPEECH, frame_times
 
-WEIGHTS = DATA / "boundaries.npz"
 # How far from a speaker's segments their turn may reach.
 MARGIN_FRAMES = 60
 NEAR_FRAMES, FAR_FRAMES = 30, 600
@@ -24,19 +21,11 @@ ROWS_AT_ONCE = 50_000
 LEANING = 0.0
 
 
-@cache
-def layers() -> list[tuple[Floats, Floats]]:
-    with np.load(WEIGHTS) as stored:
-        return [(stored[f"weights{n}"], stored[f"biases{n}"]) for n in range(len(stored) // 2)]
-
-
 def drawn_turns(analysis: Analysis, spans: dict[int, Floats]) -> dict[int, Floats]:
     """`spans` has each speaker's segments, merged."""
     odds: dict[int, list[tuple[Ints, Floats]]] = {speaker: [] for speaker in spans}
     for speaker, frames, features in frame_features(analysis, spans):
-        for number, (weights, biases) in enumerate(layers()):
-            features = (np.maximum(features, 0) if number else features) @ weights + biases
-        odds[speaker].append((frames, features[:, 0]))
+        odds[speaker].append((frames, log_odds("boundary", features)))
     turns = {}
     for speaker, parts in odds.items():
         frames, scores = (np.concatenate(each) for each in zip(*parts, strict=True))

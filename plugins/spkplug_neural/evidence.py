@@ -5,40 +5,49 @@ import numpy as np
 from spkplug import Cast, Floats, Observations, sigmoid, softmax, unit
 from spkplug_neural.grouping import Groups, group_voices
 from spkplug_neural.pieces import DIMENSIONS
-from spkplug_neural.scoring import group_features, log_odds, logit, match_features, speech_features
+from spkplug_neural.scoring import SMALL_CAST, belonging, log_odds, match_features, speech_features
 from spkplug_neural.segments import Segments, reliability
 
-# From a larger cast, only those who resemble some voice in the recording stay candidates.
-SMALL_CAST = 24
-RESEMBLING_LOG_ODDS = -5.0
-# Before anything is heard, half of the speech is taken to be strangers'.
+# From a large cast, only those who resemble some voice in the recording stay candidates.
+RESEMBLING_LOG_ODDS = -4.0
+# The share of the speech that is taken to be strangers' before anything is heard.
 STRANGERS_SHARE = 0.4
-FEATURES = 30
+# A second, stricter grouping keeps apart the similar voices that the first may join.
+STRICTNESS = 0.13
+FEATURES = 39
 
 
 def observations_of(segments: Segments, cast: Cast) -> Observations:
     names = tuple(cast)
     if not len(segments):
         return _no_observations(names)
-    groups = group_voices(segments)
+    groupings = groups, _ = group_voices(segments), group_voices(segments, STRICTNESS)
     voices = np.array([voice.vector for voice in cast.values()], np.float32).reshape(-1, DIMENSIONS)
     enrolled = np.array([voice.seconds for voice in cast.values()])
-    belongs = log_odds("group", group_features(groups, voices, enrolled)) if names else groups.sums[:, :0]
-    kept = (belongs.max(axis=0) > RESEMBLING_LOG_ODDS) | (len(names) <= SMALL_CAST)
-    voices, enrolled, belongs = voices[kept], enrolled[kept], belongs[:, kept]
+    belongs = [belonging(each, voices, enrolled) for each in groupings]
+    kept = (np.vstack(belongs).max(axis=0) > RESEMBLING_LOG_ODDS) | (len(names) <= SMALL_CAST)
+    voices, enrolled, belongs = voices[kept], enrolled[kept], [each[:, kept] for each in belongs]
 
     cosines = segments.vectors @ voices.T
     prior = np.log((1 - STRANGERS_SHARE) / STRANGERS_SHARE / max(len(names), 1))
     alone = log_odds("match", match_features(cosines, segments.seconds, enrolled)) + prior
     speech = log_odds("speech", speech_features(segments))
     probabilities = np.column_stack([_or_stranger(alone) * sigmoid(speech)[:, None], sigmoid(-speech)])
-    together = np.log(groups.averaged(_or_stranger(belongs)) + 1e-3)
 
+    speakers = [np.log(_or_stranger(alone) + 1e-3)]
+    named = _name_features(segments, voices, cosines)
+    for each, odds in zip(groupings, belongs, strict=True):
+        together = np.log(each.averaged(_or_stranger(odds)) + 1e-3)
+        speakers += [together, together * each.shares[:, :1], together * segments.alone[:, None]]
+        named += [each.averaged(unit(each.sums) @ voices.T), each.averaged(np.tanh(odds / 4))]
+    named.append(np.tanh(np.vstack(belongs).max(axis=0, keepdims=True) / 4))
+    # Which speaker it is must not bear on whether it is speech, so the likeliest scores zero.
+    speakers = [each - each.max(axis=1, keepdims=True) for each in speakers]
     evidence = np.zeros((len(segments), len(voices) + 2, FEATURES), np.float32)
     columns = iter(range(FEATURES))
     for candidates, features in [
-        (slice(0, -1), [together, together * groups.shares[:, :1], np.log(_or_stranger(alone) + 1e-3)]),
-        (slice(0, -2), _name_features(segments, groups, voices, cosines, belongs)),
+        (slice(0, -1), speakers),
+        (slice(0, -2), named),
         (-2, _stranger_features(segments, groups, len(names))),
         (-1, _silence_features(segments, groups, speech, alone)),
     ]:
@@ -63,51 +72,31 @@ def _or_stranger(odds: Floats) -> Floats:
     return softmax(np.pad(odds, [(0, 0), (0, 1)]))
 
 
-def _name_features(
-    segments: Segments, groups: Groups, voices: Floats, cosines: Floats, belongs: Floats
-) -> list[Floats]:
-    trust = reliability(segments.seconds)[:, None]
+def _name_features(segments: Segments, voices: Floats, cosines: Floats) -> list[Floats]:
     linked = segments.weighted
     here, there = np.vstack([segments.same, segments.same[:, ::-1]]).T
     np.add.at(linked, here, 0.5 * segments.weighted[there])
-    present = np.tanh(belongs.max(axis=0, keepdims=True) / 4)
-    return [
-        cosines,
-        cosines * trust,
-        cosines * (1 - segments.alone[:, None]),
-        unit(linked) @ voices.T,
-        groups.averaged(unit(groups.sums) @ voices.T),
-        groups.averaged(np.tanh(belongs / 4)),
-        present,
-    ]
+    trust, shared = reliability(segments.seconds)[:, None], 1 - segments.alone[:, None]
+    return [cosines, cosines * trust, cosines * shared, unit(linked) @ voices.T]
 
 
 def _stranger_features(segments: Segments, groups: Groups, cast_size: int) -> list[Floats]:
     trust, ones = reliability(segments.seconds), np.ones(len(segments))
     known = groups.averaged(reliability(groups.seconds))
-    return [
-        ones,
-        trust,
-        known,
-        groups.fits[:, 0],
-        1 - segments.alone,
-        groups.between * ones,
-        (not cast_size) * ones,
-    ]
+    return [ones, trust, known, groups.fits[:, 0], 1 - segments.alone, (not cast_size) * ones]
 
 
 def _silence_features(segments: Segments, groups: Groups, speech: Floats, names: Floats) -> list[Floats]:
-    """Laughter and music resemble no voice that speaks for long."""
-    group_speech = np.bincount(
-        groups.choices[:, 0], segments.seconds * logit(segments.activity[:, 0]), len(groups.sums)
-    )
+    """Laughter and music resemble no voice that speaks for long, and they resemble each other."""
+    doubt = np.bincount(groups.choices[:, 0], segments.seconds * sigmoid(-speech), len(groups.sums))
     return [
         np.ones(len(segments)),
-        *speech_features(segments),
+        *speech_features(segments).T,
         np.tanh(speech / 3),
         groups.fits[:, 0],
         groups.averaged(reliability(groups.seconds)),
-        groups.averaged(group_speech / (groups.seconds + 0.1)),
+        groups.averaged(doubt / (groups.seconds + 0.1)),
+        groups.averaged(np.tanh(log_odds("voiced", unit(groups.sums)) / 4)),
         np.tanh(names.max(axis=1, initial=-20) / 4),
     ]
 

@@ -24,7 +24,7 @@ from spkplug_neural.downloads import SEGMENTATION, SPEAKER
 from spkplug_neural.evidence import observations_of
 from spkplug_neural.grouping import group_voices
 from spkplug_neural.networks import RANGES, REFINER, file_hash, load_networks
-from spkplug_neural.scoring import coefficients, log_odds, match_features
+from spkplug_neural.scoring import log_odds, match_features
 from spkplug_neural.segments import piece_seconds, piece_spans, segments_at, segments_of
 
 # In an enrolment clip, a second voice this unlike the main one is somebody else's.
@@ -82,5 +82,4 @@ class NeuralExtractor(Extractor):
         return drawn_turns(analysis, super().turns(analysis, observations, speakers))
 
     def female_probability(self, voiceprint: Voiceprint) -> float:
-        weights = coefficients()["female"]
-        return float(sigmoid(voiceprint.vector @ weights[:-1] + weights[-1]))
+        return float(sigmoid(log_odds("female", voiceprint.vector)))

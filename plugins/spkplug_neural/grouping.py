@@ -8,10 +8,12 @@ from spkplug_neural.segments import Segments, reliability
 
 # Shorter segments join the voices that longer ones have found, and found none themselves.
 FOUNDING_SECONDS = 0.6
-# Merging stops at this likeness, moved by how far this recording's likenesses are from the usual.
-MERGE_LIKENESS, WITHIN_SLOPE, BETWEEN_SLOPE = 0.55, 0.2, 0.3
+# Two clusters merge while their likeness is this share of each one's likeness to itself.
+MERGE_SHARE, BETWEEN_SLOPE = 0.56, 0.3
 USUAL_BETWEEN, USUAL_WITHIN, USUAL_LINKS = 0.15, 1.0, 8
-# Likeness that rests on little speech is pulled towards that of two voices.
+# A cluster's likeness to itself starts as the recording's, with this weight.
+SELF_PRIOR = 0.3
+# Likeness that rests on little speech counts for less.
 DOUBT = 0.05
 MERGE_BLOCK = 1500
 SHARPNESS = 50.0
@@ -51,19 +53,17 @@ class Groups:
         return np.asarray(sum(values[choice] * shares[:, n] for n, choice in enumerate(self.choices.T)))
 
 
-def group_voices(segments: Segments) -> Groups:
-    """There must be at least one segment."""
+def group_voices(segments: Segments, strictness: float = 0.0) -> Groups:
+    """There must be at least one segment. With `strictness`, groups are purer, and a voice may have several."""
     trust = reliability(segments.seconds)
     # Many "different" links are wrong, so only their lower quartile shows two voices.
     between = min(_likeness(segments, trust, segments.different, 25, USUAL_BETWEEN), 0.4)
     within = _likeness(segments, trust, segments.same, 50, USUAL_WITHIN)
-    limit = (
-        MERGE_LIKENESS + WITHIN_SLOPE * (within - USUAL_WITHIN) + BETWEEN_SLOPE * (between - USUAL_BETWEEN)
-    )
+    limit = MERGE_SHARE + strictness + BETWEEN_SLOPE * max(between - USUAL_BETWEEN, 0)
     founders = np.flatnonzero(segments.seconds >= min(FOUNDING_SECONDS, segments.seconds.max()))
-    sums = (segments.vectors * trust[:, None])[founders].astype(np.float32)
+    tallies = np.column_stack([trust**2, trust**4, segments.vectors * trust[:, None]])[founders]
     members = np.full(len(segments), -1)
-    members[founders] = _clusters(sums, trust[founders] ** 2, between, max(limit - between, 0.1))
+    members[founders] = _clusters(tallies.astype(np.float32), within, limit)
     groups = _assigned(segments, trust, members, between, None)
     for _ in range(REASSIGNMENTS):
         groups = _assigned(segments, trust, groups.best, between, groups)
@@ -78,31 +78,36 @@ def _likeness(segments: Segments, trust: Floats, links: Ints, percentile: float,
     return float((len(first) * measured + USUAL_LINKS * usual) / (len(first) + USUAL_LINKS))
 
 
-def _clusters(sums: Floats, weights: Floats, between: float, margin: float) -> Ints:
+def _clusters(tallies: Floats, within: float, limit: float) -> Ints:
     """Long recordings are merged a block at a time first, so that the work stays linear."""
-    if len(sums) <= MERGE_BLOCK:
-        return _merged(sums, weights, between, margin)
-    labels = np.zeros(len(sums), int)
-    for block in np.array_split(np.arange(len(sums)), -(-len(sums) // MERGE_BLOCK)):
-        labels[block] = labels.max() + 1 + _merged(sums[block], weights[block], between, 1.15 * margin)
-    labels -= 1
-    rest = _clusters if labels.max() < 0.8 * len(sums) else _merged
-    return rest(totals(sums, labels), totals(weights, labels), between, margin)[labels]
+    if len(tallies) <= MERGE_BLOCK:
+        return _merged(tallies, within, limit)
+    labels = np.full(len(tallies), -1)
+    for block in np.array_split(np.arange(len(tallies)), -(-len(tallies) // MERGE_BLOCK)):
+        labels[block] = labels.max() + 1 + _merged(tallies[block], within, 1.1 * limit)
+    rest = _clusters if labels.max() < 0.8 * len(tallies) else _merged
+    return rest(totals(tallies, labels), within, limit)[labels]
 
 
-def _merged(sums: Floats, weights: Floats, between: float, margin: float) -> Ints:
-    """Average linkage, corrected for short segments' noise. Each round merges all mutually closest pairs."""
-    labels = np.arange(len(sums))
+def _merged(tallies: Floats, within: float, limit: float) -> Ints:
+    """Average linkage, corrected for short segments' noise. Each round merges all mutually closest pairs.
+
+    A row of `tallies` adds up its segments' reliability squared, that squared again, and vector times reliability.
+    """
+    labels = np.arange(len(tallies))
     while True:
-        support = np.outer(weights, weights).astype(np.float32)
-        excess = (sums @ sums.T - np.float32(between) * support) / (support + np.float32(DOUBT))
-        np.fill_diagonal(excess, -np.inf)
-        own, closest = np.arange(len(sums)), excess.argmax(axis=1)
-        merging = (closest[closest] == own) & (excess[own, closest] > margin) & (closest < own)
+        weights, squares, sums = tallies[:, 0], tallies[:, 1], tallies[:, 2:]
+        products, support = sums @ sums.T, np.outer(weights, weights)
+        own = (products.diagonal() - weights + SELF_PRIOR * within) / (weights**2 - squares + SELF_PRIOR)
+        scale = np.sqrt(own.clip(0.1))
+        shares = products / np.outer(scale, scale) / (support + DOUBT)
+        np.fill_diagonal(shares, -np.inf)
+        rows, closest = np.arange(len(tallies)), shares.argmax(axis=1)
+        merging = (closest[closest] == rows) & (shares[rows, closest] > limit) & (closest < rows)
         if not merging.any():
             return labels
-        into = np.unique(np.where(merging, closest, own), return_inverse=True)[1]
-        labels, sums, weights = into[labels], totals(sums, into), totals(weights, into)
+        into = np.unique(np.where(merging, closest, rows), return_inverse=True)[1]
+        labels, tallies = into[labels], totals(tallies, into)
 
 
 def totals(values: Floats, labels: Ints) -> Floats:

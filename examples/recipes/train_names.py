@@ -13,8 +13,11 @@ from pathlib import Path
 from typing import Any
 
 import spkplug_names
+from simulate_names import simulated
 from spkplug import Conversation, Model, NamedConversation, Segment
 from spkplug_names import Maxent, Ngram
+
+SIMULATED_SHARE = 0.5
 
 
 def read_records(path: Path) -> list[dict[str, Any]]:
@@ -39,6 +42,10 @@ def read_corpus(corpus: Path) -> list[NamedConversation]:
     ]
 
 
+def trained_maxent(examples: list[NamedConversation]) -> Maxent:
+    return Maxent().fit([*examples, *simulated(examples, round(SIMULATED_SHARE * len(examples)))])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -48,8 +55,8 @@ def main() -> None:
     arguments = parser.parse_args()
     examples = read_corpus(arguments.corpus)
     arguments.output.mkdir(parents=True, exist_ok=True)
-    for resolver in (Ngram(), Maxent()):
-        Model(resolver.fit(examples)).save(arguments.output / f"{resolver.name}.zip")
+    Model(Ngram().fit(examples)).save(arguments.output / "ngram.zip")
+    Model(trained_maxent(examples)).save(arguments.output / "maxent.zip")
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ _CATEGORIES = {
     "glad": "glad pleasure nice happy delighted pleased great good excited",
     "job": "founder cofounder engineer scientist researcher fellow journalist teacher student lawyer owner "
     "executive expert historian musician singer actor artist colleague friend cohost panelist caller",
-    "day": "monday tuesday wednesday thursday friday saturday sunday today tonight yesterday tomorrow",
+    "day": "today tonight yesterday tomorrow",
     "show": "news radio podcast show program programme edition episode",
     "title": " ".join(TITLES),
 }

@@ -14,37 +14,15 @@ from spkplug_names.network import LAYERS, Layers, scores_of
 from spkplug_names.referents import ELSEWHERE, Links, links_of
 from spkplug_names.rivals import Rivalry
 from spkplug_names.scene import Scene
+from spkplug_names.study import Study
 from spkplug_names.tallies import Tally, tally
 
-FOLDS = 3
 ROUNDS = 3
 MENTION_SCHEDULE = Schedule(epochs=4, batch=2048, decay=0.3)
 PAIR_SCHEDULE = Schedule(epochs=12, batch=3000, decay=1.0)
 # A pattern is kept only if this many recordings have it, so that the model holds no passage.
-MIN_RECORDINGS = 8
+MIN_RECORDINGS = 12
 SETTLED = 12.0
-
-
-@attrs.frozen
-class Study:
-    """A training scene. `bearers` has each speaker's names in it; `source` numbers its original recording."""
-
-    scene: Scene
-    bearers: list[list[int]]
-    source: int
-
-    @property
-    def fold(self) -> int:
-        """Folds of whole genres do worse, even on genres that neither model has seen."""
-        return self.source % FOLDS
-
-    def answers(self) -> list[int]:
-        """Each speaker's best name: a full one if any is said, then the most said. -1 for none."""
-        names = self.scene.names
-        return [
-            max(own, key=lambda name: (names[name].is_full, len(names[name].mentions)), default=-1)
-            for own in self.bearers
-        ]
 
 
 @attrs.frozen
@@ -74,7 +52,9 @@ class Dialogue:
         patterns, links = _shared_patterns(studies)
         lessons = [_mention_lesson(study, each) for study, each in zip(studies, links, strict=True)]
         members, scores = cross_fit(lessons, MENTION_SCHEDULE, len(patterns) + 1, seed)
-        tallies = [tally(study.scene, *each) for study, *each in zip(studies, links, scores, strict=True)]
+        tallies = [
+            tally(study.scene, each, odds) for study, each, odds in zip(studies, links, scores, strict=True)
+        ]
         stages, scores = learn_rounds(studies, tallies, seed)
         return cls(patterns, [members, *stages]), tallies, scores
 
@@ -84,7 +64,8 @@ class Dialogue:
             for number, members in enumerate(self.stages)
             for key in LAYERS
         }
-        arrays["dialogue.0.patterns"] = arrays["dialogue.0.patterns"].astype(np.float16)
+        # Rounding makes the largest array compress to a third.
+        arrays["dialogue.0.patterns"] = (np.round(arrays["dialogue.0.patterns"] * 64) / 64).astype(np.float16)
         return {"dialogue.patterns": list(self.patterns), "dialogue.stages": len(self.stages), **arrays}
 
     @classmethod
@@ -108,7 +89,8 @@ def learn_rounds(
     lessons = [
         Lesson(
             rivalry.alone(),
-            rivalry.tally.name == np.array(study.answers())[rivalry.tally.speaker],
+            study.is_answer(rivalry.tally.speaker, rivalry.tally.name),
+            study.is_doubtful(rivalry.tally.speaker, rivalry.tally.name),
             # Those who say more matter more, but a passer-by must not be misnamed either.
             0.3 + 3 * study.scene.shares,
             study.fold,
@@ -149,16 +131,18 @@ def _mention_lesson(study: Study, links: Links) -> Lesson:
     for speaker, names in enumerate(study.bearers):
         for name in names:
             owners[name].add(speaker)
-    for number, name in enumerate(scene.names):
-        if not owners[number] and name.longer:
-            owners[number] = owners[name.longer[0]]
+    for name, said in enumerate(scene.names):
+        if not owners[name] and said.longer:
+            owners[name] = owners[said.longer[0]]
     meant = [owners[name] for name in scene.name_of.tolist()]
     right = np.array([s in meant[m] for m, s in zip(mention.tolist(), links.speaker.tolist(), strict=True)])
     unmet = np.array([bool(each) for each in meant]) & (np.bincount(mention, right) == 0)
     # A name said fifty times teaches less with each saying than one said once.
     sayings = Counter(scene.name_of.tolist())
     weights = np.array([sayings[name] ** -0.5 for name in scene.name_of.tolist()])
-    return Lesson(links.options, right | ((links.speaker == ELSEWHERE) & unmet[mention]), weights, study.fold)
+    right |= (links.speaker == ELSEWHERE) & unmet[mention]
+    doubtful = study.is_doubtful(links.speaker, scene.name_of[mention])
+    return Lesson(links.options, right, doubtful, weights, study.fold)
 
 
 def _is_right(pairs: Tally, bearers: list[list[int]]) -> Array:

@@ -1,19 +1,23 @@
 """Find the spans that may be people's names. It errs towards finding: the resolver weighs each one."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import attrs
 
-from spkplug_names.lists import FEMALE_TITLES, HONORIFICS, MALE_TITLES, PARTICLES, SUFFIXES, words_of
+from spkplug_names.lists import FEMALE_TITLES, MALE_TITLES
+from spkplug_names.spans import ALWAYS_CAPITAL, CasedReader, CaselessReader, SpanReader
 from spkplug_names.text import SENTENCE_ENDS, Turn
-from spkplug_names.vocabulary import Use, Word, stem_of
+from spkplug_names.vocabulary import Use, Word
 
-MAX_WORDS = 4
 # Cased English has a capital inside a sentence every 10 to 30 words.
 MIN_CAPITAL_SHARE = 0.002
-_PRONOUNS = words_of("i im ive id ill ok okay")
-_NAMING = {("name", "is"), ("my", "name"), ("my", "names"), ("call", "me")}
+_QUOTED_INTRODUCTION = re.compile(
+    r"(?<!\bi )\b(said|says|goes|shouted|wrote|told (me|us|him|her|them)|(he|she)( was)? like) "
+    r"((hi|hello|hey) )?(im|i am|my name( is)?|this is)$"
+)
 
 
 @attrs.frozen
@@ -37,194 +41,64 @@ def find_mentions(
     turns: Sequence[Turn], words: Sequence[Sequence[Word]], expected: Iterable[str] = ()
 ) -> list[Mention]:
     """In order of speech. `expected` has folded words that are known to be names, such as a cast's."""
-    inside = sum(
-        word.capital and not before.mark and word.key not in _PRONOUNS
-        for line in words
-        for before, word in zip(line, line[1:], strict=False)
-    )
-    cased = inside > MIN_CAPITAL_SHARE * sum(map(len, words))
-    trusted = set(expected)
+    trusted, cased = set(expected), _has_capitals(words)
     readers = [
-        _Reader(number, turn.tokens, line, cased, trusted)
-        for number, (turn, line) in enumerate(zip(turns, words, strict=True))
+        (CasedReader if cased and not _is_caseless(turn) else CaselessReader)(turn.tokens, line, trusted)
+        for turn, line in zip(turns, words, strict=True)
     ]
+    found = [_mentions(number, reader) for number, reader in enumerate(readers)]
     # "Bush" alone is a name only once "Kate Bush" has been said, so turns with such a word are read again.
-    found = [list(reader.mentions()) for reader in readers]
-    doubtful = set()
+    learned = set()
     for mention in (mention for line in found for mention in line if len(mention.parts) > 1):
         first, last = words[mention.turn][mention.start], words[mention.turn][mention.end - 1]
         if first.given or first.use is Use.UNSEEN:
-            doubtful |= {word.key for word in (first, last) if Use.COMMON < word.use < Use.UNSEEN}
-    trusted |= doubtful
+            learned |= {word.key for word in (first, last) if Use.COMMON < word.use < Use.UNSEEN}
+    trusted |= learned
     for number, reader in enumerate(readers):
-        if any(word.key in doubtful for word in reader.words):
-            found[number] = list(reader.mentions())
-    mentions = [mention for line in found for mention in line]
-    counts = Counter(part for mention in mentions for part in mention.parts)
+        if not learned.isdisjoint([word.key for word in reader.words]):
+            found[number] = _mentions(number, reader)
+    counts = Counter(part for line in found for mention in line for part in mention.parts)
     return [
         mention
-        for mention in mentions
-        if counts[mention.parts[0]] > 1 or not readers[mention.turn].is_stray(mention)
+        for reader, line in zip(readers, found, strict=True)
+        for mention in line
+        if mention.end > mention.start + 1
+        or counts[mention.parts[0]] > 1
+        or not reader.is_stray(mention.start)
     ]
 
 
-class _Reader:
-    """Reads one turn. Where letter case says nothing, the vocabulary stands in for it."""
-
-    def __init__(
-        self, turn: int, tokens: list[str], words: Sequence[Word], cased: bool, trusted: set[str]
-    ) -> None:
-        self.turn, self.tokens, self.words, self.trusted = turn, tokens, words, trusted
-        text = "".join(tokens)
-        self.cased = cased and not (len(tokens) > 3 and (text.isupper() or text.islower()))
-
-    def mentions(self) -> Iterator[Mention]:
-        if self.cased:
-            starts = [at for at, word in enumerate(self.words) if word.capital]
-        else:
-            starts = [at for at, word in enumerate(self.words) if word.use is not Use.COMMON or word.given]
-        end = 0
-        for start in starts:
-            if start >= end and self._opens(start):
-                end = self._end(start)
-                if mention := self._mention(start, end):
-                    yield mention
-
-    def is_stray(self, mention: Mention) -> bool:
-        """A lone rare word, with nothing to say that it is a name."""
-        at = mention.start
-        if mention.end > at + 1 or mention.title or self.words[at].given or self._is_announced(at):
-            return False
-        if mention.parts[0] in self.trusted:
-            return False
-        if not self.cased:
-            return at == 0 or self.words[at - 1].key not in ("im", "hi", "hey", "thanks", "you", "welcome")
-        return self._begins_sentence(at) and (after := self._word(at + 1)) is not None and not after.mark
-
-    def _word(self, at: int) -> Word | None:
-        return self.words[at] if 0 <= at < len(self.words) else None
-
-    def _begins_sentence(self, at: int) -> bool:
-        return at == 0 or self.tokens[at - 1] in SENTENCE_ENDS
-
-    def _is_announced(self, at: int) -> bool:
-        before = tuple(word.key for word in self.words[max(0, at - 2) : at])
-        return before in _NAMING or (at > 0 and before[-1] in HONORIFICS)
-
-    def _is_initial(self, at: int) -> bool:
-        token = self.tokens[at]
-        return self.cased and len(token) <= 2 and token.isupper() and self.words[at].key not in _PRONOUNS
-
-    def _opens(self, at: int) -> bool:
-        word, after = self.words[at], self._word(at + 1)
-        if word.key in _PRONOUNS or word.key in SUFFIXES or word.key in HONORIFICS:
-            return False
-        followed = after is not None and not word.possessive and self._continues(at + 1)
-        distinctly = followed and after is not None and after.use >= Use.PROPER
-        if self._is_initial(at):
-            return followed and (distinctly or self._is_initial(at + 1))
-        if self.cased and len(word.key) > 2 and stem_of(self.tokens[at]).isupper():
-            return word.key in self.trusted and word.use is Use.UNSEEN
-        if word.title:
-            return False
-        if self._is_announced(at) and (self.cased or word.use >= Use.EITHER or word.family or word.given):
-            return self.cased or word.use is not Use.COMMON or distinctly
-        if word.use is Use.UNSEEN:
-            # In "Politico Jake Sherman", the name starts at the word that is listed as a first name.
-            more = followed and self._word(at + 2) is not None and self._continues(at + 2)
-            return word.given or not (more and after is not None and after.given)
-        before = self._word(at - 1)
-        if before is not None and before.title and word.use >= Use.EITHER and word.family:
-            return True
-        if not (word.given or word.key in self.trusted):
-            return self.cased and self._is_word_used_as_name(at)
-        if word.use >= Use.EITHER:
-            return self.cased or followed or word.key in self.trusted or word.use is Use.EITHER
-        if not self.cased:
-            listed = after is not None and (after.family or word.use is Use.LOWER)
-            return distinctly and listed and after is not None and after.use is Use.UNSEEN and not after.given
-        if self._begins_sentence(at):
-            addressed = (
-                word.use is Use.LOWER and word.key in self.trusted and after is not None and after.mark
-            )
-            return addressed or (
-                distinctly and after is not None and (word.use is Use.LOWER or not after.given)
-            )
-        return word.use is Use.LOWER or distinctly or (word.key in self.trusted and not followed)
-
-    def _is_word_used_as_name(self, at: int) -> bool:
-        """An unlisted name that is also a word or a place: "with Sunny Hostin", "Thanks, River."."""
-        word, before, after = self.words[at], self._word(at - 1), self._word(at + 1)
-        if word.use is Use.COMMON or word.possessive or (before and before.capital and not before.title):
-            return False
-        if after is None or after.mark:
-            greeted = before is not None and before.key == ","
-            return greeted or (word.use is Use.PROPER and self._begins_sentence(at))
-        if word.use is Use.LOWER and self._begins_sentence(at):
-            return False
-        third = self._word(at + 2) is not None and self._continues(at + 2)
-        return self._continues(at + 1) and after.use is Use.UNSEEN and not (after.given or third)
-
-    def _continues(self, at: int) -> bool:
-        word = self.words[at]
-        if word.mark or word.key in _PRONOUNS or word.key in SUFFIXES or (word.title and not word.family):
-            return False
-        if self.cased:
-            shouted = len(word.key) > 2 and stem_of(self.tokens[at]).isupper()
-            return word.capital and not shouted
-        return word.use is Use.UNSEEN or (
-            word.use is not Use.COMMON
-            and (word.key in self.trusted or (word.family and word.use >= Use.EITHER))
+def _mentions(turn: int, reader: SpanReader) -> list[Mention]:
+    return [
+        Mention(
+            turn,
+            start,
+            end,
+            tuple(word.key for word in reader.words[start:end] if len(word.key) > 1),
+            reader.spelling(start, end),
+            reader.words[start - 1].key if reader.words[start - 1].title else None,
+            isinstance(reader, CasedReader),
         )
-
-    def _end(self, start: int) -> int:
-        end, count = start + 1, int(not self._is_initial(start))
-        while end < len(self.words) and count < MAX_WORDS and not self.words[end - 1].possessive:
-            at = end
-            while at < min(end + 2, len(self.words) - 1) and self.words[at].key in PARTICLES:
-                at += 1
-            if at > end and not (self._continues(at) and (self.cased or self.words[end].use >= Use.EITHER)):
-                at = end
-            if not (self._continues(at) and self._fits(start, at, count)):
-                break
-            end, count = at + 1, count + (not self._is_initial(at))
-        while end > start + 1 and self._is_initial(end - 1):
-            end -= 1
-        return end
-
-    def _fits(self, start: int, at: int, count: int) -> bool:
-        """Whether a word that could be in a name belongs to the one begun, which has `count` words."""
-        first, before, word = self.words[start], self.words[at - 1], self.words[at]
-        if word.key == before.key:
-            return False
-        if self.cased:
-            plausible = word.use is Use.UNSEEN or (first.given and word.family and word.use is not Use.COMMON)
-            return count < 2 or plausible or self._is_initial(at) or self._is_initial(at - 1)
-        if count > 1:
-            return count == 2 and before.given and word.use is Use.UNSEEN and not word.given
-        surname_alone = start > 0 and self.words[start - 1].title and not first.given
-        return not (surname_alone and word.given)
-
-    def _mention(self, start: int, end: int) -> Mention | None:
-        first, last = self.words[start], self.words[end - 1]
-        parts = tuple(word.key for word in self.words[start:end] if len(word.key) > 1)
-        title = self.words[start - 1].key if start and self.words[start - 1].title else None
-        a_thing = last.use <= Use.LOWER and not (first.given or last.family or title)
-        if not parts or (end - start == 1 and self._is_initial(start)):
-            return None
-        if end - start > 1 and a_thing and not self._is_announced(start):
-            return None
-        tokens = [stem_of(token) for token in self.tokens[start:end]]
-        spelling = " ".join(tokens) if self.cased else _recased(tokens)
-        return Mention(self.turn, start, end, parts, spelling, title, self.cased)
+        for start, end in reader.spans()
+        if not _is_quoted_introduction(reader.words[max(0, start - 10) : start])
+    ]
 
 
-def _recased(tokens: Sequence[str]) -> str:
-    def recased(place: int, token: str) -> str:
-        if not (token.islower() or token.isupper()):
-            return token
-        if 0 < place < len(tokens) - 1 and token.lower() in PARTICLES:
-            return token.lower()
-        return "Mc" + token[2:].title() if token.lower().startswith("mc") else token.title()
+def _has_capitals(words: Sequence[Sequence[Word]]) -> bool:
+    """Whether any are inside sentences: some recognisers capitalise only a sentence's first word."""
+    inside = sum(
+        before.key not in SENTENCE_ENDS and word.key not in ALWAYS_CAPITAL
+        for line in words
+        for before, word in pairwise(line)
+        if word.capital
+    )
+    return inside > MIN_CAPITAL_SHARE * sum(map(len, words))
 
-    return " ".join(recased(place, token) for place, token in enumerate(tokens))
+
+def _is_caseless(turn: Turn) -> bool:
+    return len(turn.tokens) > 3 and turn.is_one_case
+
+
+def _is_quoted_introduction(before: Sequence[Word]) -> bool:
+    """As in `He said, "I'm John Smith"`, which tells of someone who is not speaking."""
+    return bool(_QUOTED_INTRODUCTION.search(" ".join(word.key for word in before if word.key not in ",:")))

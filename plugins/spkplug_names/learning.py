@@ -12,10 +12,14 @@ from spkplug_names.network import Layers, Options, forward, inputs_of, normalise
 
 @attrs.frozen
 class Lesson:
-    """One recording's options. Any option that is `right` will do; where none is, the answer is none."""
+    """One recording's options. Any option that is `right` will do; where none is, the answer is none.
+
+    Nothing is learned from an option that is `doubtful`.
+    """
 
     options: Options
     right: Array
+    doubtful: Array
     weights: Floats
     fold: int
 
@@ -122,6 +126,7 @@ class _Batch:
             uses=np.concatenate([o.uses + first for o, first in zip(each, first_bag, strict=False)]),
         )
         self.right = np.concatenate([lesson.right for lesson in lessons])
+        self.doubtful = np.concatenate([lesson.doubtful for lesson in lessons]) & ~self.right
         self.weights = np.concatenate([lesson.weights for lesson in lessons])
         sizes = np.concatenate([[0], *((o.bags > 0).sum(axis=1) for o in each)])
         self.patterns, columns = np.unique(
@@ -141,7 +146,7 @@ class _Batch:
         inputs = inputs_of(self.options, self.bags @ layers["patterns"][self.patterns])
         scores, first, second = forward(layers, inputs)
         question, questions = self.options.question, len(self.weights)
-        chosen, _ = normalised(scores, question, questions)
+        chosen, _ = normalised(np.where(self.doubtful, -np.inf, scores), question, questions)
         wanted, _ = normalised(np.where(self.right, scores, -np.inf), question, questions, -np.inf)
         error = ((chosen - wanted) * self.weights[question] / max(self.weights.sum(), 1)).astype(np.float32)
         at_second = error[:, None] * layers["last"] * (second > 0)

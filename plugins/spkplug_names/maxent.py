@@ -8,10 +8,10 @@ from typing import ClassVar, Self
 import attrs
 import numpy as np
 
-from spkplug import Floats, Ints, NamedConversation, NameResolver, UsageError, option
+from spkplug import Array, Floats, Ints, NamedConversation, NameResolver, UsageError, option
 from spkplug_names.answers import Belief
 from spkplug_names.base import TextResolver, nothing_to_learn
-from spkplug_names.dialogue import Dialogue, Study
+from spkplug_names.dialogue import Dialogue
 from spkplug_names.finder import Mention
 from spkplug_names.groups import Clr, FeatureGroup, Gender, InCast, Positions, Taken, Triggers, rules_of
 from spkplug_names.hints import with_hints
@@ -19,6 +19,7 @@ from spkplug_names.loglinear import Choices, fit_weights
 from spkplug_names.network import normalised
 from spkplug_names.ngram import Ngram
 from spkplug_names.scene import Scene
+from spkplug_names.study import Study
 from spkplug_names.variants import variants_of
 
 
@@ -30,6 +31,12 @@ class _Pairs:
     name: Ints
     scores: Floats | None = None
     proof: Ints | None = None
+
+    def only(self, kept: Array) -> "_Pairs":
+        scores = None if self.scores is None else self.scores[kept]
+        return _Pairs(
+            self.speaker[kept], self.name[kept], scores, None if self.proof is None else self.proof[kept]
+        )
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -105,13 +112,12 @@ class Maxent(TextResolver):
 
     def fit(self, examples: Sequence[NamedConversation], seed: int = 0) -> Self:
         untrained, random = self.with_vocabulary(examples), Random(seed)
-        studies, truths = [], []
-        for source, example in enumerate(examples):
-            for variant in variants_of(example, random) if self.augment else [example]:
-                scene = Scene.read(variant.conversation, untrained.vocabulary)
-                if scene.mentions:
-                    studies.append(Study(scene, scene.bearers(variant.names), source))
-                    truths.append(variant.names)
+        studies = [
+            Study(scene, variant.names, source)
+            for source, example in enumerate(examples)
+            for variant in (variants_of(example, random) if self.augment else [example])
+            if (scene := Scene.read(variant.conversation, untrained.vocabulary)).mentions
+        ]
         if not any(any(study.bearers) for study in studies):
             raise nothing_to_learn()
         weights = {**untrained.weights, "groups": list(self.groups)}
@@ -123,12 +129,7 @@ class Maxent(TextResolver):
             ]
         else:
             pairs = [_adjacent(study.scene) for study in studies]
-        lessons = [
-            self._choices(
-                study, with_hints(study.scene, names, random) if self.augment else study.scene, each
-            )
-            for study, names, each in zip(studies, truths, pairs, strict=True)
-        ]
+        lessons = [self._choices(study, each, random) for study, each in zip(studies, pairs, strict=True)]
         weights["features"] = fit_weights(lessons, self.variance, self.min_count, self._none)
         return attrs.evolve(self, weights=weights)
 
@@ -155,7 +156,7 @@ class Maxent(TextResolver):
             ],
             bool,
         )
-        return _Pairs(*(None if each is None else each[kept] for each in attrs.astuple(pairs)))  # type: ignore[arg-type]
+        return pairs.only(kept)
 
     def _rows(self, scene: Scene, pairs: _Pairs) -> list[dict[str, float]]:
         groups = {group.name: group for group in self.feature_groups if group.name in self.groups}.values()
@@ -173,11 +174,10 @@ class Maxent(TextResolver):
                 row["dialogue"] = float(pairs.scores[at])
         return rows
 
-    def _choices(self, study: Study, scene: Scene, pairs: _Pairs) -> Choices:
-        pairs = self._allowed(scene, pairs)
-        return Choices(
-            pairs.speaker, self._rows(scene, pairs), pairs.name == np.take(study.answers(), pairs.speaker)
-        )
+    def _choices(self, study: Study, pairs: _Pairs, random: Random) -> Choices:
+        scene = with_hints(study.scene, study.truth, random) if self.augment else study.scene
+        pairs = self._allowed(scene, pairs.only(~study.is_doubtful(pairs.speaker, pairs.name)))
+        return Choices(pairs.speaker, self._rows(scene, pairs), study.is_answer(pairs.speaker, pairs.name))
 
     def _proof(self, scene: Scene, speaker: int, name: int) -> Mention:
         def weight(near: tuple[Mention, int]) -> float:

@@ -50,11 +50,15 @@ def scores_of(members: Sequence[Layers], options: Options) -> Floats:
 
 
 def normalised(scores: Floats, question: Ints, questions: int, none: float = 0.0) -> tuple[Floats, Floats]:
-    """Equation 2: the probability of each option, and for each question that of none, whose score is `none`."""
+    """Equation 2: the probability of each option, and of none (scored `none`) for each question."""
     top = largest(question, scores, questions, max(none, -1e30))
     weights, rest = np.exp(scores - top[question]), np.exp(none - top)
     totals = np.maximum(np.bincount(question, weights, questions) + rest, 1e-300)
     return weights / totals[question], rest / totals
+
+
+def summed(group: Ints, values: Array, groups: int) -> Floats:
+    return np.bincount(group, values, groups).astype(float, copy=False)
 
 
 def largest(group: Ints, values: Array, groups: int, least: float = 0.0) -> Floats:

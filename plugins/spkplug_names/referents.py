@@ -38,12 +38,12 @@ class Links:
 
 def links_of(scene: Scene, number_of: Callable[[str], int | None]) -> Links:
     """`number_of` gives each word pattern's index, or None for one that was not learned."""
-    turns, turn_index = np.unique([mention.turn for mention in scene.mentions], return_inverse=True)
+    turns, turn_index = np.unique(scene.turn_of, return_inverse=True)
     rows = [_neighbours(scene, turn) for turn in turns.tolist()]
     sizes = np.array([len(each) for each in rows])
     mention, row = expanded(np.cumsum(sizes)[turn_index] - sizes[turn_index], sizes[turn_index])
     speaker, earlier, later, newcomer, last, following = np.array([r for each in rows for r in each])[row].T
-    turn = turns[turn_index][mention]
+    turn = scene.turn_of[mention]
 
     wording = scene.wording
     replies, reply_index = np.unique(following, return_inverse=True)
@@ -58,13 +58,13 @@ def links_of(scene: Scene, number_of: Callable[[str], int | None]) -> Links:
         about_mentions[mention],
         scene.addresses[mention],
         speaker == ELSEWHERE,
-        speaker == np.array(scene.voices)[turn],
+        speaker == scene.sayers[mention],
         earlier[:, None] == np.arange(1, EARLIER + 1),
         later[:, None] == np.arange(1, LATER + 1),
         newcomer[:, None] == np.arange(1, NEWCOMERS + 1),
         (newcomer > 0) & (newcomer == place_in_list[mention]),
         _distances(scene, turn, speaker, last, following),
-        _sayings(scene, mention, speaker, turn, last, following),
+        _sayings(scene, mention, speaker, last, following),
         np.ones(len(mention)),
     )
     options = Options(mention, measures, _bags(patterns, number_of), uses)
@@ -116,8 +116,7 @@ def _mention_measures(scene: Scene) -> tuple[Floats, Ints]:
     rows, places = [], []
     in_turn = Counter(mention.turn for mention in scene.mentions)
     full_in_turn = Counter(mention.turn for mention in scene.mentions if len(mention.parts) > 1)
-    persons = [name.longer[0] if name.longer else number for number, name in enumerate(scene.names)]
-    people = [persons[name] for name in scene.name_of.tolist()]
+    people = scene.person_of.tolist()
     last_said = {
         (mention.turn, person): mention for mention, person in zip(scene.mentions, people, strict=True)
     }
@@ -135,21 +134,15 @@ def _mention_measures(scene: Scene) -> tuple[Floats, Ints]:
         places.append(new_seen[turn] * new)
         ends_after = sum(map(SENTENCE_ENDS.__contains__, tokens[mention.end : mention.end + 80]))
         ends_before = sum(map(SENTENCE_ENDS.__contains__, tokens[max(0, mention.start - 40) : mention.start]))
-        flags = (
-            *(full, len(mention.parts) > 2, mention.title is not None, mention.cased, last.possessive),
-            *(
-                first.given,
-                last.family,
-                first.use is Use.UNSEEN,
-                last.use is Use.UNSEEN,
-                last.use <= Use.LOWER,
-            ),
-            *(bool(longer), bool(longer) and scene.names[longer[0]].parts[0] != mention.parts[0]),
-            *(so_far[person] == 1, so_far[person] == totals[person], last_said[turn, person] is mention),
-            *(last_in_turn[turn] == person, ends_after <= 1, ends_before == 0, words[-1].mark),
-            *(scene.wording.is_self_introduction(mention), turn == 0, turn == len(scene.turns) - 1),
-            *(scene.turns_by[scene.voices[turn]][0] == turn, scene.turns_by[scene.voices[turn]][-1] == turn),
-        )
+        form = (full, len(mention.parts) > 2, mention.title is not None, mention.cased, last.possessive)
+        listed = (first.given, last.family, first.use is Use.UNSEEN, last.use is Use.UNSEEN)
+        kin = (bool(longer), bool(longer) and scene.names[longer[0]].parts[0] != mention.parts[0])
+        repeats = (so_far[person] == 1, so_far[person] == totals[person], last_said[turn, person] is mention)
+        within = (last_in_turn[turn] == person, ends_after <= 1, ends_before == 0, words[-1].mark)
+        own_turns = scene.turns_by[scene.voices[turn]]
+        edges = (turn == 0, turn == len(scene.turns) - 1, own_turns[0] == turn, own_turns[-1] == turn)
+        introduces = scene.wording.is_self_introduction(mention)
+        flags = (*form, *listed, last.use <= Use.LOWER, *kin, *repeats, *within, introduces, *edges)
         counts = (
             *(mention.start, len(words) - mention.end, ends_after, totals[person], places[-1]),
             *(seen[turn] - 1, in_turn[turn] - seen[turn], full_in_turn[turn] - full_seen[turn]),
@@ -190,16 +183,14 @@ def _distances(scene: Scene, turn: Ints, speaker: Ints, last: Ints, following: I
     )
 
 
-def _sayings(scene: Scene, mention: Ints, speaker: Ints, turn: Ints, last: Ints, following: Ints) -> Floats:
+def _sayings(scene: Scene, mention: Ints, speaker: Ints, last: Ints, following: Ints) -> Floats:
     """Whether the speaker says this name too, which people seldom do with their own."""
-    persons = np.array([name.longer[0] if name.longer else number for number, name in enumerate(scene.names)])
-    person, turns = persons[scene.name_of], np.array([each.turn for each in scene.mentions])
-    size, voices = len(scene.names), np.array(scene.voices)
-    in_turns = turns * size + person
-    by_speakers = np.sort(voices[turns] * size + person)
+    person, size = scene.person_of, len(scene.names)
+    in_turns = scene.turn_of * size + person
+    by_speakers = np.sort(scene.sayers * size + person)
     key = speaker * size + person[mention]
     said = np.searchsorted(by_speakers, key, "right") - np.searchsorted(by_speakers, key)
-    others = said - (speaker == voices[turn])
+    others = said - (speaker == scene.sayers[mention])
     return table(
         others > 0,
         np.log1p(others),

@@ -6,7 +6,7 @@ One name for one speaker is evidence here, never a rule, because a diarizer may 
 import numpy as np
 
 from spkplug import Floats, Ints
-from spkplug_names.network import Options, largest, log_odds, normalised, table
+from spkplug_names.network import Options, largest, log_odds, normalised, summed, table
 from spkplug_names.scene import Scene
 from spkplug_names.tallies import Tally
 
@@ -35,7 +35,7 @@ class Rivalry:
         speakers, names = len(self.scene.speakers), len(self.scene.names)
         belief, nameless = normalised(scores, speaker, speakers)
         # "Ada" and "Ada Lovelace" are rivals for nobody.
-        loosely = np.bincount(self.pair, belief[self.related], len(name))
+        loosely = summed(self.pair, belief[self.related], len(name))
         otherwise = np.clip(1 - nameless[speaker] - loosely, 0, 1)
         rival = _best_other(name, loosely)
         claim = np.where(rival >= 0, loosely[rival], 0)
@@ -50,9 +50,9 @@ class Rivalry:
         free = np.log(1.02 - otherwise)
         # One step of belief propagation over matchings: a claim counts as far as its speaker needs it.
         needs = np.minimum(loosely / (1.001 - np.minimum(loosely, 1)), 1000)
-        demand = np.maximum(np.bincount(name, needs, names)[name] - needs, 0)
+        demand = np.maximum(summed(name, needs, names)[name] - needs, 0)
         contested, _ = normalised(scores - np.log1p(demand), speaker, speakers)
-        named = np.bincount(speaker, belief, speakers) @ self.scene.shares
+        named = summed(speaker, belief, speakers) @ self.scene.shares
         return Options(
             speaker,
             table(
@@ -63,10 +63,10 @@ class Rivalry:
                 log_odds(nameless[speaker]),
                 log_odds(claim),
                 log_odds(contested),
-                log_odds(np.bincount(self.pair, contested[self.related], len(name))),
+                log_odds(summed(self.pair, contested[self.related], len(name))),
                 np.log1p(demand),
-                np.bincount(name, loosely, names)[name] - loosely,
-                np.bincount(name, belief, names)[name] - belief,
+                summed(name, loosely, names)[name] - loosely,
+                summed(name, belief, names)[name] - belief,
                 claim * np.log1p(exchanges),
                 claim * exchanges / fewest,
                 claim * (exchanges == 0),

@@ -43,7 +43,7 @@ class Scene:
         numbers: dict[str | None, int] = {}
         voices = [numbers.setdefault(turn.speaker, len(numbers)) for turn in turns]
         expected = (part for name in conversation.cast for part in name_parts(name))
-        mentions = find_mentions(turns, words, expected) if is_known_language(chain(*words)) else []
+        mentions = find_mentions(turns, words, expected) if is_known_language(turns, words) else []
         return cls(conversation, turns, words, list(numbers), voices, mentions, link_names(mentions))
 
     @cached_property
@@ -77,6 +77,22 @@ class Scene:
         return names
 
     @cached_property
+    def person_of(self) -> Ints:
+        """Each mention's name, or the likeliest longer name that it is short for."""
+        longest = [name.longer[0] if name.longer else number for number, name in enumerate(self.names)]
+        return np.array(longest, int)[self.name_of]
+
+    @cached_property
+    def turn_of(self) -> Ints:
+        """Each mention's turn."""
+        return np.array([mention.turn for mention in self.mentions], int)
+
+    @cached_property
+    def sayers(self) -> Ints:
+        """Each mention's speaker."""
+        return np.array(self.voices, int)[self.turn_of]
+
+    @cached_property
     def addresses(self) -> Array:
         """Whether each mention has the form of a call to someone."""
         return np.array([self.wording.is_address(mention) for mention in self.mentions], bool)
@@ -106,7 +122,7 @@ class Scene:
         return sorted(self._nearby)
 
     def mentions_near(self, speaker: int, name: int) -> list[tuple[Mention, int]]:
-        """With each mention, whether the speaker has the previous turn (-1), that turn (0) or the next (1)."""
+        """Each with whether the speaker has the previous turn (-1), that turn (0) or the next (1)."""
         return self._nearby.get((speaker, name), [])
 
     @cached_property

@@ -27,6 +27,11 @@ class Turn:
     segments: tuple[Segment, ...]
     tokens: list[str]
 
+    @property
+    def is_one_case(self) -> bool:
+        text = "".join(self.tokens)
+        return text.isupper() or text.islower()
+
 
 def turns_of(segments: Sequence[Segment]) -> list[Turn]:
     turns = []

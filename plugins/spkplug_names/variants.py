@@ -9,6 +9,8 @@ import attrs
 from spkplug import NamedConversation, Segment
 
 WRONG_TURN_SHARE = 0.1
+LONG = 20
+_SENTENCE_GAP = re.compile(r"(?<=[.?!])\s+")
 _PUNCTUATION = re.compile(r"[^\w\s'’]|(?<!\w)['’]|['’](?!\w)")
 
 
@@ -52,25 +54,50 @@ def with_split_speaker(example: NamedConversation, random: Random) -> NamedConve
 def excerpt(example: NamedConversation, random: Random) -> NamedConversation:
     """A clip, in which some speakers are never named and some of those named never speak."""
     segments = example.conversation.segments
-    length = round(4 * 15 ** random.random())
+    length = round(6 * 16 ** random.random())
     firsts = {segment.speaker: number for number, segment in reversed(list(enumerate(segments)))}
     entrance = max(0, random.choice(list(firsts.values())) - random.randint(1, 3))
     start = random.choice([entrance, entrance, random.randrange(len(segments))])
     return _with(example, segments[start : start + length])
 
 
+def without_introductions(example: NamedConversation, random: Random) -> NamedConversation:
+    """Without the sentences that give some speakers' surnames, so that they are only ever addressed."""
+    names = [name.split() for name in example.names.values() if random.random() < 0.6]
+    surnames = {words[-1] for words in names if len(words) > 1}
+
+    def shortened(text: str) -> str:
+        if not any(surname in text for surname in surnames):
+            return text
+        return " ".join(
+            each for each in _SENTENCE_GAP.split(text) if not any(name in each for name in surnames)
+        )
+
+    return _with(
+        example, (attrs.evolve(each, text=shortened(each.text)) for each in example.conversation.segments)
+    )
+
+
 def variants_of(example: NamedConversation, random: Random) -> list[NamedConversation]:
     """The transcript itself, a damaged copy, and excerpts of a long one."""
 
-    def damaged(clean: NamedConversation) -> NamedConversation:
-        kind = random.choices(["case", "turns", "split"], [0.5, 0.3, 0.2])[0]
+    def damaged(copy: NamedConversation, harm: float) -> NamedConversation:
+        long = len(copy.conversation.segments) >= LONG
+        if long and random.random() < 0.5:
+            copy = without_introductions(copy, random)
+        if random.random() > harm:
+            return copy
+        # In a short scene nothing can reveal a wrong turn, so it would only cap every confidence.
+        kind = random.choices(["case", "turns", "split"], [0.5, 0.3 * long, 0.2])[0]
         if kind == "case":
-            return lower_cased(clean, apostrophes=random.random() < 0.7)
-        return with_wrong_turns(clean, random) if kind == "turns" else with_split_speaker(clean, random)
+            return lower_cased(copy, apostrophes=random.random() < 0.7)
+        return with_wrong_turns(copy, random) if kind == "turns" else with_split_speaker(copy, random)
 
     turns = len(example.conversation.segments)
+    if not turns:
+        return []
     clips = [excerpt(example, random) for _ in range(min(2, turns // 40))]
-    return [example, damaged(example), *(damaged(clip) if random.random() < 0.25 else clip for clip in clips)]
+    return [example, damaged(example, 0.75), *(damaged(clip, 0.2) for clip in clips)]
 
 
 def _with(example: NamedConversation, segments: Iterable[Segment]) -> NamedConversation:

@@ -1,7 +1,7 @@
 """The words of a language, learned from transcripts: what is not a name, and what only may be."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 from spkplug import NamedConversation
 from spkplug_names.lists import TITLES, name_lists
 from spkplug_names.matching import name_parts
-from spkplug_names.text import MARKS, SENTENCE_ENDS, fold, turns_of
+from spkplug_names.text import MARKS, SENTENCE_ENDS, Turn, fold, turns_of
 
 MIN_RECORDINGS = 3
 # A capitalised word that this many genres share is a place or a thing, not one show's regular.
 MIN_GENRES = 3
 COMMON_WORDS = 300
-# English text has 60 to 75% of its words among the commonest 300; other languages have under 20%.
-MIN_COMMON_SHARE = 0.3
+# With an English vocabulary, this ratio is above 10 for English and below 1 for other languages.
+MIN_COMMON_TO_UNSEEN = 1.5
 MAX_REMEMBERED_WORDS = 200_000
 
 
@@ -86,6 +86,8 @@ class Vocabulary(dict[str, Word]):
 def stem_of(token: str) -> str:
     """Without any 's, or a stammer such as that in "Ad-Ada"."""
     stem = without_possessive(token)
+    if "-" not in stem:
+        return stem
     *false_starts, last = stem.split("-")
     return last if all(last.lower().startswith(start.lower()) for start in false_starts) else stem
 
@@ -94,14 +96,18 @@ def without_possessive(token: str) -> str:
     return token[:-2] if token.endswith(("'s", "’s", "'S", "’S")) else token
 
 
-def is_known_language(words: Iterable[Word]) -> bool:
-    """Whether enough of the words, those that look like names aside, are the training language's commonest."""
-    counts = Counter(
-        word.use
-        for word in words
-        if not word.mark and not (word.use is Use.UNSEEN and (word.capital or word.given or word.family))
-    )
-    return counts[Use.COMMON] >= MIN_COMMON_SHARE * counts.total()
+def is_known_language(turns: Sequence[Turn], words: Sequence[Sequence[Word]]) -> bool:
+    """Whether the training language's commonest words outnumber the unseen words that are not names."""
+    common = unseen = 0
+    for turn, line in zip(turns, words, strict=True):
+        common += sum(word.use is Use.COMMON and not word.mark for word in line)
+        cased = not turn.is_one_case
+        unseen += sum(
+            not (word.capital if cased else word.given or word.family or (at and line[at - 1].given))
+            for at, word in enumerate(line)
+            if word.use is Use.UNSEEN
+        )
+    return common >= MIN_COMMON_TO_UNSEEN * unseen
 
 
 def _genre_of(example: NamedConversation) -> str:
@@ -114,23 +120,9 @@ def learn_words(examples: Sequence[NamedConversation]) -> dict[str, Any]:
     lower: Counter[str] = Counter()
     capital: Counter[str] = Counter()
     recordings: Counter[str] = Counter()
-    genres = defaultdict(set)
+    genres: dict[str, set[str]] = defaultdict(set)
     for example in examples:
-        turns = turns_of(example.conversation.segments)
-        inside = Counter(
-            token for turn in turns for before, token in pairwise(turn.tokens) if before not in SENTENCE_ENDS
-        )
-        keys = set()
-        for token, count in inside.items():
-            if token not in MARKS and not token.isdigit():
-                key = fold(without_possessive(token))
-                is_capital = token[0].isupper() and token.partition("'")[0].partition("’")[0] != "I"
-                if not token.isupper() or len(token) == 1:
-                    (capital if is_capital else lower)[key] += count
-                keys.add(key)
-                if token[0].islower() and (whole := fold(token)) != key:
-                    lower[whole] += count
-                    keys.add(whole)
+        keys = _count_cases(turns_of(example.conversation.segments), lower, capital)
         recordings.update(keys)
         genres[_genre_of(example)] |= keys
     spread = Counter(key for keys in genres.values() for key in keys)
@@ -140,8 +132,9 @@ def learn_words(examples: Sequence[NamedConversation]) -> dict[str, Any]:
     for key in sorted(
         key for key, count in recordings.items() if count >= min(MIN_RECORDINGS, len(examples))
     ):
-        share = lower[key] / max(1, lower[key] + capital[key])
         is_name = key in people or key in name_lists().given
+        inner = lower[key] + capital[key]
+        share = lower[key] / inner if inner else float(not is_name)
         if share >= 0.85:
             if not is_name or capital[key] or lower[key] > len(examples) // 100:
                 words[(Use.COMMON if key in common else Use.LOWER).name].append(key)
@@ -150,3 +143,23 @@ def learn_words(examples: Sequence[NamedConversation]) -> dict[str, Any]:
         elif not is_name and spread[key] >= min(MIN_GENRES, len(genres)):
             words[Use.PROPER.name].append(key)
     return words
+
+
+def _count_cases(turns: Sequence[Turn], lower: Counter[str], capital: Counter[str]) -> set[str]:
+    """Adds how each word is written inside sentences, and gives all the words."""
+    tokens = {token for turn in turns for token in turn.tokens if token not in MARKS and not token.isdigit()}
+    keys = {fold(without_possessive(token)) for token in tokens}
+    inside = Counter(
+        token for turn in turns for before, token in pairwise(turn.tokens) if before not in SENTENCE_ENDS
+    )
+    for token, count in inside.items():
+        if token in tokens:
+            key = fold(without_possessive(token))
+            is_capital = token[0].isupper() and token.partition("'")[0].partition("’")[0] != "I"
+            if not token.isupper() or len(token) == 1:
+                (capital if is_capital else lower)[key] += count
+            # "that's" is a word in its own right where a recogniser writes "thats".
+            if token[0].islower() and (whole := fold(token)) != key:
+                lower[whole] += count
+                keys.add(whole)
+    return keys

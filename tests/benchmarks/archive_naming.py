@@ -117,23 +117,27 @@ def right(guess, truth):
 def score(batch, archive, hosts):
     for error in batch.failures.values():
         raise error
-    words, wrong = Counter(), Counter()
+    turns = []
     for result in batch.results.values():
-        names = {each.id: each.name for each in result.speakers}
-        truths = {round(each["start"], 2): turn for each, turn in archive[int(result.recording)]}
+        speakers = {each.id: each for each in result.speakers}
+        truths = {round(each["start"], 2): turn["speaker"] for each, turn in archive[int(result.recording)]}
         starts = sorted(truths)
         for segment in result.segments:
-            truth = truths[starts[np.searchsorted(starts, segment.start + 0.02) - 1]]["speaker"]
-            if truth:
-                name, size = names.get(segment.speaker), len(segment.text.split())
-                verdict = "unnamed" if not name else "right" if right(name, truth) else "wrong"
-                words.update({verdict: size, "all": size, f"host {verdict}": size * (truth in hosts)})
-                wrong[f"{truth} as {name}"] += size * (verdict == "wrong")
-    host_words = sum(count for key, count in words.items() if key.startswith("host"))
+            if truth := truths[starts[np.searchsorted(starts, segment.start + 0.02) - 1]]:
+                speaker = speakers.get(segment.speaker, spkplug.Speaker("nobody"))
+                good = bool(speaker.name) and right(speaker.name, truth)
+                turns.append((len(segment.text.split()), speaker.confidence, good, truth in hosts))
+    words, confidences, good, host = np.array(turns).T
+
+    def at(threshold):
+        named = words * (confidences >= threshold)
+        return named @ good / words.sum(), named @ good / max(named.sum(), 1)
+
+    recall, precision = at(0.9)
+    best = max((recall for recall, precision in map(at, set(confidences)) if precision >= 0.97), default=0)
+    of_hosts = (words * host * good) @ (confidences >= 0.9) / (words @ host)
     return (
-        f"rightly named {words['right'] / words['all']:.1%}, "
-        f"precision {words['right'] / max(words['right'] + words['wrong'], 1):.1%}, "
-        f"hosts named {words['host right'] / host_words:.1%}; worst: {(+wrong).most_common(3)}"
+        f"{recall:.1%} named rightly at {precision:.1%} (hosts {of_hosts:.1%}); {best:.1%} at 97% precision"
     )
 
 
@@ -156,9 +160,11 @@ def main():
     timed = [json.loads(path.read_text())["segments"] for path in sorted((work / "diarized").iterdir())]
     archive = [list(zip(*pair, strict=True)) for pair in zip(timed, archive, strict=True)]
     print(f"{len(archive)} recordings, {sum(each[-1]['end'] for each in timed) / 60:.0f} minutes")
-    print("text alone:", score(spkplug.run_all(work / "diarized"), archive, hosts))
+    print("text alone:", score(spkplug.run_all(work / "diarized", min_confidence=0), archive, hosts))
     for kind in ("diarized", "words"):
-        batch = spkplug.run_all(work / "audio", transcript=work / kind, extractor=arguments.extractor)
+        batch = spkplug.run_all(
+            work / "audio", transcript=work / kind, extractor=arguments.extractor, min_confidence=0
+        )
         print(f"audio and {kind}:", score(batch, archive, hosts))
 
 

@@ -46,6 +46,8 @@ def confidence_after(home, *lines):
         (["I am Ada Lovelace 40%."] * 8, "Ada Lovelace", 0.399, 0.401),
         (["I am Ada Lovelace 97%.", "I am Grace Hopper 95%."], "Ada Lovelace", 0.5, 0.7),
         (["I am Ada.", "I am Ada Lovelace 95%."], "Ada Lovelace", 0.95, 0.995),
+        (["I am Joe Watkins 90%.", "I am Joseph Watkin 95%."], "Joseph Watkin", 0.96, 0.995),
+        (["I am Jane Smith 97%.", "I am John Smith 95%."], "Jane Smith", 0.5, 0.7),
         (["I am Ada.", "I am Ada Lovelace 20%."], "Ada", 0.99, 0.996),
     ],
 )

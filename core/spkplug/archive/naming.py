@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from typing import Any
 
 import attrs
@@ -62,9 +63,13 @@ def name_words(name: str) -> list[str]:
 
 
 def compatible(first: str, second: str) -> bool:
-    """Whether both could be one person's: equal, or one a single word of the other."""
+    """Whether one voice could bear both: Ada and Ada Lovelace, Joe and Joseph Watkins, or a misspelling."""
     short, long = sorted((name_words(first), name_words(second)), key=len)
-    return short == long or (len(short) == 1 and short[0] in long)
+    if len(short) < 2:
+        return short == long or (len(short) == 1 and short[0] in long)
+    return (
+        short[0][:2] == long[0][:2] and SequenceMatcher(None, *sorted((short[-1], long[-1]))).ratio() >= 0.8
+    )
 
 
 def pooled(people: Sequence[Person], fits: Sequence[float]) -> list[Candidate]:
@@ -84,8 +89,10 @@ def pooled(people: Sequence[Person], fits: Sequence[float]) -> list[Candidate]:
     ranked = [sorted(each.items(), key=lambda item: -item[1].confidence) for each in hints.values()]
     ranked = sorted(ranked, key=lambda each: -each[0][1].confidence)[: 4 * MAX_CANDIDATES]
     supports = [(*own[0], _support(own, ranked)) for own in ranked]
-    candidates = []
+    candidates: list[Candidate] = []
     for content, best, support in supports:
+        if _is_long(best) and any(_is_long(each) and compatible(each.name, best.name) for each in candidates):
+            continue  # One voice keeps one spelling, the best attested.
         # Rivals within one recording are already in the resolver's confidence.
         rivals = [
             _odds(s) for c, other, s in supports if c != content and not compatible(best.name, other.name)
@@ -93,10 +100,8 @@ def pooled(people: Sequence[Person], fits: Sequence[float]) -> list[Candidate]:
         confidence = _odds(support) / (1 + _odds(support) + max(rivals, default=0))
         evidence = dict.fromkeys(each for hint in support for each in hint.evidence[:2])
         candidates.append(Candidate(best.name, confidence, tuple(evidence)[:MAX_EVIDENCE]))
-    sure = [each.name for each in candidates if each.confidence >= SURE and len(name_words(each.name)) > 1]
-    return [
-        c for c in candidates if len(name_words(c.name)) != 1 or not any(compatible(c.name, s) for s in sure)
-    ]
+    sure = [each.name for each in candidates if each.confidence >= SURE and _is_long(each)]
+    return [c for c in candidates if _is_long(c) or not any(compatible(c.name, name) for name in sure)]
 
 
 def verdict(person: Person, shared: Sequence[Candidate], fit: float, by_correction: bool) -> Speaker:
@@ -133,6 +138,10 @@ def _precedence(candidate: Candidate, source: str, known: Sequence[str]) -> int:
         return 1
     words = name_words(candidate.name)
     return -any(compatible(candidate.name, name) and len(name_words(name)) > len(words) for name in known)
+
+
+def _is_long(candidate: Candidate) -> bool:
+    return len(name_words(candidate.name)) > 1
 
 
 def _hints(person: Person) -> Sequence[Candidate]:

@@ -10,6 +10,8 @@ import spkplug
 from spkplug import Analysis, Extractor, Floats, Result, Voiceprint, covered, unit
 from spkplug_neural.segments import piece_seconds, piece_spans, reliability
 
+LOOKALIKES = 60
+
 
 @attrs.frozen
 class Analysed:
@@ -49,18 +51,43 @@ def variations(episodes: list[Analysed], count: int, rng: np.random.Generator) -
     population = np.array([voice.vector for _, voice in everyone])
     for _ in range(count):
         for episode in episodes:
-            kept = rng.choice([0.0, 0.3, 0.6, 0.8, 1.0], p=[0.06, 0.14, 0.35, 0.3, 0.15])
+            kept = rng.choice([0.0, 0.3, 0.6, 0.8, 1.0], p=[0.1, 0.15, 0.35, 0.28, 0.12])
             cast = {name: voice for name, voice in episode.voices.items() if rng.random() < kept}
             speakers = episode.reference.labels()
-            for index in rng.integers(len(everyone), size=rng.choice([0, 0, 1, 2, 4, 8, 16])):
-                if everyone[index][0] not in speakers:
-                    cast[everyone[index][0]] = everyone[index][1]
+            absent = rng.integers(len(everyone), size=rng.choice([0, 0, 1, 2, 4, 8, 16])).tolist()
+            for name, voice in episode.voices.items():
+                if (
+                    name not in cast and rng.random() < 0.5
+                ):  # A stranger often sounds like someone in the cast.
+                    absent.append(np.argsort(-population @ voice.vector)[rng.integers(LOOKALIKES)])
+            cast |= dict(everyone[index] for index in absent if everyone[index][0] not in speakers)
             varied = attrs.evolve(episode, voices=cast)
-            yield _roughened(varied, population, rng) if rng.random() < 0.6 else varied
+            yield _roughened(varied, population, rng) if rng.random() < 0.7 else varied
+
+
+def with_noises(episode: Analysed, noises: Floats, rng: np.random.Generator) -> Analysed:
+    """Some turns become laughter or music that fooled the segmenter.
+
+    The refiner knows the simulated noises too well to let them through, but lets others through.
+    """
+    spans, turns = piece_spans(episode.analysis), episode.reference.segments
+    times = np.array([(turn.start, turn.end) for turn in turns])
+    apart = episode.shares(times).sum(axis=1) < 1.01
+    chosen = apart & (np.diff(times)[:, 0] < 3) & (rng.random(len(times)) < rng.choice([0, 0, 0.05, 0.15]))
+    replaced = np.flatnonzero(covered(spans, times[chosen]) > np.diff(spans)[:, 0] / 2)
+    alike = np.argsort(-noises @ noises[rng.integers(len(noises))])[: len(noises) // 10]
+    vectors = episode.analysis.arrays["vectors"].copy()
+    other_voice = vectors[rng.integers(len(vectors), size=len(replaced))] * rng.uniform(
+        0, 0.5, (len(replaced), 1)
+    )
+    vectors[replaced] = unit(noises[rng.choice(alike, len(replaced))] + other_voice)
+    analysis = attrs.evolve(episode.analysis, arrays={**episode.analysis.arrays, "vectors": vectors})
+    spoken = tuple(turn for turn, gone in zip(turns, chosen, strict=True) if not gone)
+    return Analysed(analysis, attrs.evolve(episode.reference, segments=spoken), episode.voices)
 
 
 def _roughened(episode: Analysed, population: Floats, rng: np.random.Generator) -> Analysed:
-    """Real television moves embeddings more than simulated rooms do. Move them, in directions that voices take.
+    """Real recordings move embeddings more than simulated rooms do. Move them, in directions that voices take.
 
     The whole series shares one offset, each scene has another, each turn its own, and enrolment is weaker.
     """
@@ -71,19 +98,18 @@ def _roughened(episode: Analysed, population: Floats, rng: np.random.Generator) 
         )
 
     centre = population.mean(axis=0)
-    series = directions(1)[0] * rng.uniform(0, 0.45)
+    series = directions(1)[0] * rng.uniform(0.15, 0.6)
     arrays, spans = dict(episode.analysis.arrays), piece_spans(episode.analysis)
     scenes = (spans[:, 0] // rng.uniform(30, 200)).astype(int)
     turns = np.searchsorted([turn[0] for turn in episode.reference.turns()], spans.mean(axis=1))
-    offsets = series + directions(scenes.max(initial=0) + 1)[scenes] * rng.uniform(0, 0.35)
+    offsets = series + directions(scenes.max(initial=0) + 1)[scenes] * rng.uniform(0, 0.3)
     offsets += directions(turns.max(initial=0) + 1)[turns] * rng.uniform(0, 0.7)
     trust = reliability(piece_seconds(episode.analysis))[:, None]
     arrays["vectors"] = unit(arrays["vectors"] + offsets * (0.3 + trust)).astype(np.float16)
-    from_series, weakness = rng.random() < 0.7, rng.uniform(0, 0.6)
+    shift, weakness = series * (rng.random() < 0.8), rng.uniform(0, 0.55)
     voices = {
         name: attrs.evolve(
-            voice,
-            vector=unit(voice.vector + series * from_series + directions(1)[0] * weakness).astype(np.float32),
+            voice, vector=unit(voice.vector + shift + directions(1)[0] * weakness).astype(np.float32)
         )
         for name, voice in episode.voices.items()
     }

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import simulate_acoustics as acoustics
-from analysed_episodes import Analysed, analysed, variations
+from analysed_episodes import Analysed, analysed, variations, with_noises
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
@@ -33,6 +33,8 @@ from spkplug_searn.labelers import MODELS
 CASTS_FOR_SCORERS, CASTS_FOR_LABELERS = 8, 3
 FRAME_STRIDE = 3
 NOISE_CLIPS = 1500
+# Giving a stranger a name costs this many times what any other error does.
+NAMING_A_STRANGER = 2.0
 Rows = tuple[Floats, Floats, Floats]
 
 
@@ -79,13 +81,15 @@ def noises(material: Path, rng: np.random.Generator) -> Iterator[Floats]:
         yield sound + acoustics.at_level(acoustics.hiss(len(sound), rng), -rng.uniform(35, 75))
 
 
-def voiced_rows(episodes: list[Analysed], material: Path, rng: np.random.Generator) -> list[Rows]:
-    """Whether an embedding is of a voice at all."""
+def noise_vectors(material: Path, rng: np.random.Generator) -> Floats:
     network = load_networks(SEGMENTATION.path(), SPEAKER.path(), int8=True).speaker
     clips = map(spkplug.log_mel, noises(material, rng))
-    parts = [
-        rows(spkplug.unit(np.vstack([network((clip - clip.mean(axis=0))[None]) for clip in clips])), 0, 1.0)
-    ]
+    return spkplug.unit(np.vstack([network((clip - clip.mean(axis=0))[None]) for clip in clips]))
+
+
+def voiced_rows(episodes: list[Analysed], noise: Floats) -> list[Rows]:
+    """Whether an embedding is of a voice at all."""
+    parts = [rows(noise, 0, 1.0)]
     for episode in episodes:
         segments = segments_of(episode.analysis)
         voices = episode.shares(segments.spans).sum(axis=1)
@@ -165,20 +169,28 @@ def train_voice_scorers(varied: list[Analysed]) -> None:
 
 
 def train_scorers(
-    episodes: list[Analysed], extractor: NeuralExtractor, material: Path, rng: np.random.Generator
+    episodes: list[Analysed], noise: Floats, extractor: NeuralExtractor, rng: np.random.Generator
 ) -> None:
-    learn("female", female_rows(episodes, material), balanced=True)
-    learn("voiced", voiced_rows(episodes, material, rng), balanced=True, penalty=1.0)
-    learn("speech", [speech_rows(each, segments_of(each.analysis)) for each in episodes])
+    learn("voiced", voiced_rows(episodes, noise), balanced=True, penalty=1.0)
+    noisy = [with_noises(each, noise, rng) for each in episodes]
+    learn("speech", [speech_rows(each, segments_of(each.analysis)) for each in noisy])
     train_voice_scorers(list(variations(episodes, CASTS_FOR_SCORERS, rng)))
     edges = [part for episode in episodes for part in boundary_rows(episode, extractor)]
     learn("boundary", edges, hidden=(32, 16), penalty=1e-4)
 
 
+def cautious_example(episode: Analysed, extractor: NeuralExtractor) -> spkplug.Example:
+    example = spkplug.example_from(extractor.observe(episode.analysis, episode.voices), episode.reference)
+    costs, other = example.costs.copy(), example.observations.other
+    strangers = example.truth == other
+    costs[strangers, :other] += (NAMING_A_STRANGER - 1) * (
+        costs[strangers, :other] - costs[strangers, other, None]
+    )
+    return spkplug.Example(example.observations, costs)
+
+
 def train_labelers(varied: list[Analysed], extractor: NeuralExtractor, seed: int) -> None:
-    examples = [
-        spkplug.example_from(extractor.observe(each.analysis, each.voices), each.reference) for each in varied
-    ]
+    examples = [cautious_example(each, extractor) for each in varied]
     registry = spkplug.default_registry()
     for cls, file in [(EasyFirst, "neural.zip"), (LeftToRight, "neural-left-to-right.zip")]:
         templates = tuple(registry.create(spkplug.HistoryTemplate, name) for name in cls.default_templates)
@@ -196,8 +208,11 @@ def main() -> None:
         each for each in analysed(arguments.episodes, extractor) if len(each.analysis.arrays["pieces"])
     ]
     rng = np.random.default_rng(arguments.seed)
-    train_scorers(episodes, extractor, arguments.material, rng)
-    train_labelers(list(variations(episodes, CASTS_FOR_LABELERS, rng)), extractor, arguments.seed)
+    noise = noise_vectors(arguments.material, rng)
+    learn("female", female_rows(episodes, arguments.material), balanced=True)
+    train_scorers(episodes, noise, extractor, rng)
+    varied = [with_noises(each, noise, rng) for each in variations(episodes, CASTS_FOR_LABELERS, rng)]
+    train_labelers(varied, extractor, arguments.seed)
 
 
 if __name__ == "__main__":

@@ -158,7 +158,7 @@ def _calibration(searches: Sequence[Search], examples: Sequence[Example], start:
         labels, costs, silent = search.scores.argmax(axis=1), example.costs, example.observations.non_speech
         # Seconds of speech in the segment, and of those the ones that its label gets right.
         spoken = costs[:, silent] * (labels != silent)
-        right = np.minimum(costs.max(axis=1) - costs[np.arange(len(labels)), labels], spoken)
+        right = (example.observations.durations - costs[np.arange(len(labels)), labels]).clip(0, spoken)
         rights.append(right)
         wrongs.append(spoken - right)
     odds = np.vstack([_log_odds(search) for search in searches])

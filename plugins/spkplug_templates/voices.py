@@ -9,6 +9,8 @@ from spkplug_templates.nearby import by_role
 LONGEST_SECONDS = 3.0
 # This much labelled speech counts as half knowing a voice.
 HALF_KNOWN_SECONDS = 3.0
+# Means of many segments that are less alike than this may be two people.
+ONE_VOICE = 0.85
 
 
 def vote_weights(observations: Observations, history: Labeling) -> Floats:
@@ -22,37 +24,48 @@ class VoiceSimilarity(HistoryTemplate):
     name = "voice-similarity"
 
     def features(self, observations: Observations, history: Labeling, positions: Ints) -> Floats:
-        cosines, known = self.similarities(observations, history, positions)
-        length = np.sqrt(np.minimum(observations.durations[positions], 2.0))[:, None]
+        cosines, known, usual, of_group = self.similarities(observations, history, positions)
+        length = np.sqrt(np.minimum(observations.durations[positions], 2.0) / 2)[:, None]
         weighted = cosines * known
         # Against the voices heard so far: what all of them share is the room, not the person.
         rival = _best_of_the_others(weighted[:, : observations.non_speech])
         lead = np.pad(weighted[:, : observations.non_speech] - rival, [(0, 0), (0, 1)]) * known
-        kinds = [weighted, known, weighted * length, known * length, np.maximum(lead, 0), lead * length]
+        # Closest is not close enough: a lookalike falls short of the voice's own segments.
+        shortfall = np.minimum(cosines - usual * length, 0) * known
+        kinds = [weighted, known, weighted * length, known * length, np.maximum(lead, 0), shortfall]
+        kinds += [of_group * known, np.minimum(of_group - ONE_VOICE, 0) * known]
         return by_role(np.stack(kinds, axis=-1, dtype=np.float32))
 
-    def similarities(
-        self, observations: Observations, history: Labeling, positions: Ints
-    ) -> tuple[Floats, Floats]:
-        """The cosine to each candidate's mean voice, and how well that is known, from 0 to 1.
+    def similarities(self, observations: Observations, history: Labeling, positions: Ints) -> Floats:
+        """[4, positions, candidates], about each candidate's mean voice so far.
 
-        Both are [positions, candidates]. "Someone else" is many people, so it takes the closest.
+        They are the segment's cosine to it; how well it is known, from 0 to 1; its own segments' mean
+        cosine to it; and the cosine of the segment's whole group. "Someone else" is many people, so
+        it stands for the closest of them.
         """
-        candidates, other = observations.candidates, observations.other
+        candidates, other, groups = observations.candidates, observations.other, observations.groups
         weights = vote_weights(observations, history)
-        decided = np.flatnonzero(weights)
-        voices = np.where(history.labels == other, candidates + observations.groups, history.labels)[decided]
-        present, columns = np.unique(np.r_[np.arange(candidates), voices], return_inverse=True)
-        votes = np.zeros((len(present), len(decided)), np.float32)
-        votes[columns[candidates:], np.arange(len(decided))] = weights[decided]
-        seconds = votes.sum(axis=1)
-        cosines = observations.vectors[positions] @ unit(votes @ observations.vectors[decided]).T
-        known = np.tile(seconds / (seconds + HALF_KNOWN_SECONDS), (len(positions), 1))
-        if len(present) > candidates:
-            closest = candidates + (cosines * np.sqrt(known))[:, candidates:].argmax(axis=1)
-            rows = np.arange(len(positions))
-            cosines[:, other], known[:, other] = cosines[rows, closest], known[rows, closest]
-        return cosines[:, :candidates], known[:, :candidates]
+        voices = np.where(history.labels == other, candidates + groups, history.labels.clip(0))
+        count = candidates + groups.max() + 1
+        sums, seconds = (
+            _sums(observations.vectors, weights, voices, count),
+            np.bincount(voices, weights, count),
+        )
+        centres, known = unit(sums), seconds / (seconds + HALF_KNOWN_SECONDS)
+        cosines = observations.vectors[positions] @ centres.T
+        columns = np.tile(np.arange(candidates), (len(positions), 1))
+        columns[:, other] = candidates + (cosines * np.sqrt(known))[:, candidates:].argmax(axis=1)
+        usual = np.linalg.norm(sums, axis=1) / (seconds + HALF_KNOWN_SECONDS)
+        group_centres = unit(_sums(observations.vectors, observations.durations, groups, count - candidates))
+        of_group = (group_centres @ centres.T)[groups[positions, None], columns]
+        return np.stack([np.take_along_axis(cosines, columns, 1), known[columns], usual[columns], of_group])
+
+
+def _sums(vectors: Floats, weights: Floats, rows: Ints, count: int) -> Floats:
+    """[count, dimensions]: the weighted vectors, added up by row."""
+    votes = np.zeros((count, len(rows)), np.float32)
+    votes[rows, np.arange(len(rows))] = weights
+    return np.asarray(votes @ vectors)
 
 
 def _best_of_the_others(scores: Floats) -> Floats:

@@ -33,7 +33,7 @@ def test_unsure_decisions_count_for_less(template):
 
 
 def test_a_segment_sounds_most_like_its_own_speaker_even_among_strangers():
-    cosines, _ = VoiceSimilarity().similarities(EXAMPLE.observations, history(), OPEN)
+    cosines, *_ = VoiceSimilarity().similarities(EXAMPLE.observations, history(), OPEN)
     assert (EXAMPLE.truth[OPEN] == EXAMPLE.observations.other).sum() > 10
     assert cosines.argmax(axis=1).tolist() == EXAMPLE.truth[OPEN].tolist()
 

@@ -17,9 +17,10 @@ from spkplug_gmm.features import FRAME_SECONDS
 from spkplug_gmm.scoring import Recording, score, statistics_of
 from spkplug_gmm.vectors import VoiceSpace, worth
 
-ABSENT_PEOPLE = 6
 # No score alone is surer than this.
 SUREST = 0.998
+# A comparison weighs as much as the seconds that hang on it, up to this.
+LONGEST_TRIAL = 30.0
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -97,13 +98,9 @@ def fit_variances(space: VoiceSpace, episodes: Sequence[Heard]) -> VoiceSpace:
 
 
 def fit_calibration(extractor: GmmExtractor, episodes: Sequence[Heard], women: set[str]) -> Calibration:
-    rng = np.random.default_rng(0)
-    everyone = [entry for heard in episodes for entry in heard.cast.items()]
     trials: dict[str, list[tuple[Floats, Floats, Floats]]] = {}
     for heard in episodes:
-        absent = (everyone[index] for index in rng.integers(len(everyone), size=ABSENT_PEOPLE))
-        cast = heard.cast | {name: voice for name, voice in absent if name not in heard.cast}
-        for name, scores, truth, weights in _trials(extractor, heard, cast, women):
+        for name, scores, truth, weights in _trials(extractor, heard, women):
             weights = np.broadcast_to(weights, truth.shape).ravel()
             flat = scores.reshape(truth.size, scores.shape[-1])
             trials.setdefault(name, []).append((flat, truth.ravel().clip(0, 1), weights))
@@ -120,17 +117,17 @@ def fit_calibration(extractor: GmmExtractor, episodes: Sequence[Heard], women: s
 
 
 def _trials(
-    extractor: GmmExtractor, heard: Heard, cast: dict[str, Voiceprint], women: set[str]
+    extractor: GmmExtractor, heard: Heard, women: set[str]
 ) -> Iterator[tuple[str, Floats, Floats, Floats]]:
     """For each part of the calibration: scores [..., terms], how true each trial is, and its weight."""
-    models, recording = extractor.models, heard.recording
+    models, recording, cast = extractor.models, heard.recording, heard.cast
+    speaking = heard.truth.sum(axis=1, keepdims=True)
+    yield "speech", speech_scores(recording)[:, None, None], speaking, np.diff(recording.spans)
     if not heard.spoken:
         return
     scores = score(models, recording, list(cast.values()))
-    speaking = heard.truth.sum(axis=1, keepdims=True)
-    truth = np.pad(heard.truth / np.maximum(speaking, 1e-6), ((0, 0), (0, len(cast) - len(heard.cast))))
+    truth = heard.truth / np.maximum(speaking, 1e-6)
     seconds = recording.seconds[:, None] * speaking.clip(0, 1)
-    yield "speech", speech_scores(recording)[:, None, None], speaking, recording.seconds[:, None]
     yield "speaker", scores.paper[..., None], truth, seconds
     yield "segment", scores.segments, truth, seconds
     clusters = cluster_voices(models.space, recording.segments, recording.clusters, recording.shares)
@@ -140,9 +137,10 @@ def _trials(
     yield "together", together_terms(models, clusters), owners @ owners.T, np.triu(weights * weights.T, 1)
     voices = list(heard.spoken.values())
     same = np.equal.outer(list(heard.spoken), list(cast)).astype(float)
-    yield "comparison", extractor.comparison_terms(voices, list(cast.values())), same, np.ones(1)
-    female = models.genders.female_scores(statistics_of(models, voices)[1])
     is_woman = np.array([name in women for name in heard.spoken], float)
+    talk = np.array([[min(voice.seconds, LONGEST_TRIAL)] for voice in voices])
+    yield "comparison", extractor.comparison_terms(voices, list(cast.values())), same, talk
+    female = models.genders.female_scores(statistics_of(models, voices)[1])
     yield "gender", np.column_stack([female, np.ones(len(female))]), is_woman, np.ones(1)
 
 

@@ -4,31 +4,37 @@ import copy
 import csv
 import zlib
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 import attrs
 import numpy as np
 
-from simulate import Simulator, Turn, loud_frames
+from gmm_channels import Rig, estranged
+from simulate import Simulator, Style, Turn
 from simulate_acoustics import Generator, at_level, coloured, excerpt, hiss, in_room, microphone, sped
-from spkplug import SAMPLE_RATE, Array, Floats, covered, read, true_runs
+from spkplug import SAMPLE_RATE, Array, Floats, covered, read
+from spkplug_gmm.detection import near_voicing
 from spkplug_gmm.features import FRAME_SECONDS, measure
 
-SESSION_SECONDS = 9
-LONG_SECONDS = 900.0
+SESSION_SECONDS = 8
+LONG_SECONDS = 720.0
+# simulate.py changes a mood by changing speed, which moves formants too. Past this it is another voice.
+MOST_MOOD = 0.02
+ABSENT_PEOPLE = 4
+SPEECHLESS_EVERY = 12
 # A voice played this much faster or slower passes for another person.
 SPEEDS = (1.0, 0.88, 1.12)
 
 
 @attrs.frozen
 class Session:
-    """One voice through one channel. `speech` [frames] marks the frames of `table` that hold it."""
+    """One voice through one channel. `voice` [frames] marks the frames of `table` that hold it."""
 
     speaker: str
     speed: float
-    recording: int
     table: Array
-    speech: Array
+    voice: Array
 
 
 @attrs.frozen
@@ -41,12 +47,9 @@ class Measured:
 
     @property
     def speech(self) -> Array:
-        return frames_inside(np.array([turn[:2] for turn in self.turns]), len(self.table))
-
-
-def frames_inside(spans: Floats, count: int) -> Array:
-    edges = np.arange(count + 1) * FRAME_SECONDS
-    return covered(np.column_stack([edges[:-1], edges[1:]]), spans) > FRAME_SECONDS / 2
+        edges = np.arange(len(self.table) + 1) * FRAME_SECONDS
+        turns = np.array([turn[:2] for turn in self.turns])
+        return covered(np.column_stack([edges[:-1], edges[1:]]), turns) > FRAME_SECONDS / 2
 
 
 def women(material: Path) -> set[str]:
@@ -65,50 +68,69 @@ def split(simulator: Simulator) -> tuple[Simulator, Simulator]:
     return parts
 
 
-def episodes(simulator: Simulator, count: int, seed: int) -> Iterator[Measured]:
+def episodes(simulator: Simulator, count: int, seed: int, held_out: bool) -> Iterator[Measured]:
+    """Held-out ones also have clips of people who are absent, recorded like those of the others."""
+    earlier: dict[str, Floats] = {}
     for number in range(count):
-        episode = simulator.episode(np.random.default_rng([seed, number]))
-        clips = {name: measure([clip])[0] for name, clip in episode.clips.items()}
-        yield Measured(measure([episode.samples])[0], episode.turns, clips)
+        if held_out and Style.draw(np.random.default_rng([seed, number])).mood > MOST_MOOD:
+            continue
+        rng = np.random.default_rng([seed, number])
+        episode = simulator.episode(rng)
+        music = simulator.sounds["music"][rng.integers(len(simulator.sounds["music"]))]
+        if number % SPEECHLESS_EVERY == SPEECHLESS_EVERY - 1:
+            music = sped(excerpt(music, 60 * SAMPLE_RATE, rng), rng.uniform(0.75, 1.3))
+            episode = attrs.evolve(episode, samples=at_level(music, -26), turns=[])
+        absent = rng.permutation([name for name in earlier if name not in episode.clips])[:ABSENT_PEOPLE]
+        clips = episode.clips | {str(name): earlier[name] for name in absent} if held_out else {}
+        earlier |= episode.clips
+        sounds = [episode.samples, *clips.values()]
+        if rng.random() < (0.35 if held_out else 0.6):
+            rig, shared = Rig.draw(rng), rng.random() < 0.7
+            sounds = [(rig if shared else Rig.draw(rng)).record(sound, rng) for sound in sounds]
+        tables = [measure([sound])[0] for sound in sounds]
+        if held_out and rng.random() < 0.2:
+            tables = estranged(tables, rng)
+        yield Measured(tables[0], episode.turns, dict(zip(clips, tables[1:], strict=True)))
 
 
 class FullLength(Simulator):
-    """Simulates a quarter of an hour, whatever the voices can fill, since clusters grow with the episode."""
+    """Simulates 12 minutes, whatever the voices can fill, since clusters grow with the episode."""
 
     def __init__(self, simulator: Simulator) -> None:
         vars(self).update(vars(simulator))
 
     def _timeline(self, name: str, rng: Generator) -> tuple[list[Turn], float]:
-        path = self.timelines["series"][rng.integers(len(self.timelines["series"]))]
+        path = self.timelines[name][rng.integers(len(self.timelines[name]))]
         turns = [turn for turn in read(path).turns() if turn[0] + 0.15 < turn[1] < LONG_SECONDS]
-        return turns, LONG_SECONDS
+        return turns, max(turn[1] for turn in turns) + 1
+
+
+def training_episodes(simulator: Simulator) -> list[Measured]:
+    return list(episodes(simulator, 100, seed=1, held_out=False))
 
 
 def held_out_episodes(simulator: Simulator) -> list[Measured]:
-    return [*episodes(simulator, 120, seed=2), *episodes(FullLength(simulator), 8, seed=3)]
+    long = episodes(FullLength(simulator), 14, seed=3, held_out=True)
+    return [*episodes(simulator, 216, seed=2, held_out=True), *long]
 
 
-def sessions(simulator: Simulator, speeds: tuple[float, ...], rng: Generator) -> Iterator[Session]:
+def sessions(simulator: Simulator, rng: Generator) -> Iterator[Session]:
     for speaker, recordings in simulator.voices.items():
         seconds = sum(map(len, recordings)) / SAMPLE_RATE
-        count = int(np.clip(max(seconds / 7, 2 * len(recordings)), 3, 10))
-        for speed in speeds:
-            for number in range(count):
-                recording = number % len(recordings)
-                source = recordings[recording]
-                words = excerpt(source, min(len(source), SESSION_SECONDS * SAMPLE_RATE), rng)
-                words = sped(words, speed + rng.normal(0, 0.015))
-                table, _ = measure([_recorded(words, simulator, rng)])
-                loud = np.convolve(loud_frames(words), np.ones(15), "same") > 0
-                speech = frames_inside(true_runs(loud) * 0.01, len(table))
-                yield Session(speaker, speed, recording, table, speech)
+        count = int(np.clip(max(seconds / 7, 2 * len(recordings)), 4, 10))
+        for speed, number in product(SPEEDS, range(count)):
+            source = recordings[number % len(recordings)]
+            words = excerpt(source, min(len(source), SESSION_SECONDS * SAMPLE_RATE), rng)
+            table, _ = measure([_recorded(sped(words, speed + rng.normal(0, 0.015)), simulator, rng)])
+            yield Session(speaker, speed, table, near_voicing(table))
 
 
 def _recorded(words: Floats, simulator: Simulator, rng: Generator) -> Floats:
-    if rng.random() < 0.8:
+    if rng.random() < 0.7:
         words = in_room(words, rng, rng.uniform(0.15, 0.7), rng.uniform(0, 20))
-    words = at_level(words) + at_level(hiss(len(words), rng), -rng.uniform(15, 50))
-    if rng.random() < 0.5:
-        sounds = simulator.sounds[rng.choice(["music", "noise"])]
+    words = at_level(words) + at_level(hiss(len(words), rng), -rng.uniform(18, 55))
+    if rng.random() < 0.4:
+        sounds = simulator.sounds[rng.choice(["music", "noise", "laugh"], p=[0.4, 0.4, 0.2])]
         words += at_level(excerpt(sounds[rng.integers(len(sounds))], len(words), rng), -rng.uniform(10, 30))
-    return at_level(coloured(words, microphone(rng, 3.5, telephone=rng.random() < 0.03)), -26)
+    words = at_level(coloured(words, microphone(rng, 3)), -26)
+    return Rig.draw(rng).record(words, rng) if rng.random() < 0.7 else words

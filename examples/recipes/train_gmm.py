@@ -41,7 +41,7 @@ from spkplug_gmm.timbre import GenderModels
 from spkplug_gmm.vectors import VoiceSpace, supervectors
 from spkplug_searn import EasyFirst, LeftToRight
 
-CASTS = 2
+CASTS = 3
 DIMENSIONS = 80
 CHUNK_FRAMES = 125
 # How far the components' part of the within-speaker covariance is drawn to its diagonal.
@@ -56,6 +56,7 @@ def train_detector(episodes: Sequence[Measured], rng: Generator) -> Detector:
 
 
 def train_resegmenter(episodes: Sequence[Measured], rng: Generator) -> Resegmenter:
+    episodes = [each for each in episodes if each.turns]
     features = np.vstack([levelled(each.table, each.speech) for each in episodes])
     speech = np.concatenate([each.speech for each in episodes])
     return Resegmenter(fit_mixture(features[~speech], 256, rng), fit_mixture(features[speech], 256, rng))
@@ -64,15 +65,13 @@ def train_resegmenter(episodes: Sequence[Measured], rng: Generator) -> Resegment
 def train_genders(sessions: Sequence[Session], women: set[str], rng: Generator) -> GenderModels:
     def frames_of(female: bool) -> Floats:
         chosen = (each for each in sessions if each.speed == 1 and (each.speaker in women) == female)
-        return np.vstack([timbre_features(each.table, 0, len(each.table))[each.speech] for each in chosen])
+        return np.vstack([timbre_features(each.table, 0, len(each.table))[each.voice] for each in chosen])
 
     return GenderModels(fit_mixture(frames_of(False), 192, rng), fit_mixture(frames_of(True), 192, rng))
 
 
 def train_identifier(sessions: Sequence[Session], rng: Generator) -> tuple[Identifier, VoiceSpace]:
-    columns = np.vstack(
-        [frame_columns(each.table, 0, len(each.table))[each.speech][::8] for each in sessions]
-    )
+    columns = np.vstack([frame_columns(each.table, 0, len(each.table))[each.voice][::8] for each in sessions])
     identifier = Identifier(fit_mixture(columns[:, TABLE_1], 64, rng))
     shares, _ = identifier.background.align(columns[:, TABLE_1])
     shares /= shares.sum(axis=1, keepdims=True)
@@ -84,7 +83,7 @@ def train_identifier(sessions: Sequence[Session], rng: Generator) -> tuple[Ident
     for each in sessions:
         edges = np.linspace(0, len(each.table), max(len(each.table) // CHUNK_FRAMES, 1) + 1).astype(int)
         (statistics,) = identifier.statistics(
-            each.table, each.speech, np.column_stack([edges[:-1], edges[1:]])
+            each.table, each.voice, np.column_stack([edges[:-1], edges[1:]])
         )
         chunks.append(supervectors(statistics, means, variances))
         owners += [f"{each.speaker} {each.speed}"] * len(statistics)
@@ -131,14 +130,12 @@ def calibrated(models: Models, held_out: Sequence[Measured], women: set[str]) ->
 
 def examples(extractor: GmmExtractor, episodes: Sequence[Heard], rng: Generator) -> Iterator[Example]:
     """Each episode under several casts: all or some of those who speak, and none or many who do not."""
-    everyone = [entry for heard in episodes for entry in heard.cast.items()]
     for heard in [*episodes] * CASTS:
         talk = heard.recording.seconds @ heard.truth
         # Those who speak most are enrolled most often.
         chance = rng.choice([0.3, 0.7, 1.0, 3.0]) * (talk / max(talk.max(), 1e-6)) ** 0.4
+        chance[talk == 0] = rng.choice([0, 0, 0.3, 1])
         cast = {name: heard.cast[name] for name in compress(heard.cast, rng.random(len(talk)) < chance)}
-        absent = (everyone[index] for index in rng.integers(len(everyone), size=rng.choice([0, 0, 1, 3, 8])))
-        cast |= {name: voice for name, voice in absent if name not in heard.episode.clips}
         turns = heard.episode.turns
         people = tuple(Speaker(name, name) for name in heard.episode.clips)
         reference = Result("episode", tuple(Segment(*turn) for turn in turns), people)
@@ -149,7 +146,7 @@ def train_labelers(models: Models, episodes: Sequence[Heard], folder: Path) -> N
     training = list(examples(Draft(draft=models), episodes, np.random.default_rng(0)))
     for kind, file in (EasyFirst, "gmm.zip"), (LeftToRight, "gmm-left-to-right.zip"):
         templates = tuple(default_registry().create(HistoryTemplate, name) for name in kind.default_templates)
-        labeler = kind(templates=templates, iterations=4, beta_step=1 / 3).fit(training)
+        labeler = kind(templates=templates, iterations=3, beta_step=0.5).fit(training)
         # The shipped model keeps the default options, which `spkplug train` goes on from.
         Model(kind(templates=templates, weights=labeler.weights), GmmExtractor()).save(folder / file)
 
@@ -161,7 +158,7 @@ def main() -> None:
     arguments = parser.parse_args()
     training, held_out = gmm_data.split(Simulator(arguments.material))
     women = gmm_data.women(arguments.material)
-    sessions = list(gmm_data.sessions(training, gmm_data.SPEEDS, np.random.default_rng(0)))
+    sessions = list(gmm_data.sessions(training, np.random.default_rng(0)))
     models = backgrounds(gmm_data.training_episodes(training), sessions, women)
     models, heard = calibrated(models, gmm_data.held_out_episodes(held_out), women)
     background, labelers = arguments.out / "spkplug_gmm", arguments.out / "spkplug_searn" / "models"

@@ -14,7 +14,7 @@ STRETCH_SEGMENTS = 1000
 SECONDS_A_SEED, MOST_SEEDS = 4.0, 48
 ROUNDS = 30
 # VBx's Fa and Fb: how far a segment's evidence is trusted, and how much a further voice must explain.
-EVIDENCE_WEIGHT, VOICE_COST = 1.0, 2.0
+EVIDENCE_WEIGHT, VOICE_COST = 0.7, 1.5
 # A single segment shares one mood and one pose, so its worth levels off early.
 SEGMENT_SECONDS = 6.0
 # How likely the voice is to go on across a cut, and the pause in seconds after which that has faded.

@@ -1,24 +1,24 @@
 """What a labeler sees: the paper's probabilities, and further views of each candidate."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from spkplug import Cast, Floats, Ints, Observations, Voiceprint, sigmoid, unit
-from spkplug_gmm.calibration import log_odds, name_prior, who_probabilities, with_non_speech
+from spkplug import Cast, Floats, Ints, Observations, sigmoid, unit
+from spkplug_gmm.calibration import log_odds, name_prior, reliability, who_probabilities, with_non_speech
 from spkplug_gmm.clustering import cluster_voices, likeness, people
-from spkplug_gmm.detection import RATIO_STEP, span_means
-from spkplug_gmm.features import ENERGY, STEPS, VOICING
+from spkplug_gmm.detection import RATIO_STEP, span_means, steady_pitch
+from spkplug_gmm.features import ENERGY, PITCH, STEPS
 from spkplug_gmm.models import Models
 from spkplug_gmm.scoring import Recording, score, voices_of
-from spkplug_gmm.vectors import Voices
+from spkplug_gmm.vectors import Voices, VoiceSpace
 
 # Of a larger cast, only those who fit the recording best stay candidates.
-MOST_NAMES = 32
+MOST_NAMES = 24
 FLOOR = 1e-3
 LARGEST_RATIO = 12.0
 # One cluster may lend another a name, but only by this factor: both could be the same stranger.
 MOST_SUPPORT = 3.0
+# The mean of a few voices is mostly those voices, so it is drawn to zero as if by this many more.
+PRIOR_VOICES = 2.0
 LINK_SHARE = 0.95
 
 
@@ -26,7 +26,8 @@ def observe(models: Models, recording: Recording, cast: Cast) -> Observations:
     space, calibration = models.space, models.calibration
     clusters = cluster_voices(space, recording.segments, recording.clusters, recording.shares)
     names = _shortlist(models, clusters, cast)
-    scores = score(models, recording, [cast[name] for name in names])
+    enrolled = [cast[name] for name in names]
+    scores = score(models, recording, enrolled)
     speech = calibration.speech(speech_scores(recording))
     by_paper = who_probabilities(log_odds(calibration.speaker(scores.paper)), len(cast))
     by_segment = scores.segments @ calibration.segment
@@ -39,7 +40,8 @@ def observe(models: Models, recording: Recording, cast: Cast) -> Observations:
         recording.expected(who_probabilities(by_cluster, len(cast))),
         recording.expected(who_probabilities(by_rivalry, len(cast))),
     ]
-    ratios = [by_segment, recording.expected(by_cluster), recording.expected(by_rivalry)]
+    relative = _relative_ratios(space, clusters, voices_of(enrolled, len(space.centre)))
+    ratios = [by_segment, *map(recording.expected, [by_cluster, by_rivalry, *relative])]
     person = people(space, clusters)
     talk = recording.expected(np.bincount(person, clusters.seconds)[person, None])[:, 0]
     probabilities = with_non_speech(by_paper, speech)
@@ -53,6 +55,9 @@ def observe(models: Models, recording: Recording, cast: Cast) -> Observations:
         evidence=_features(recording, speech, views, ratios, talk),
         vectors=_directions(points / np.sqrt(space.person + space.recording + space.noise)),
         groups=groups,
+        group_confidences=(recording.shares * (person[recording.clusters] == groups[:, None]))
+        .sum(axis=1)
+        .clip(0, 1),
         **_links(recording, groups),
     )
 
@@ -70,12 +75,30 @@ def together_terms(models: Models, clusters: Voices) -> Floats:
 def _shortlist(models: Models, clusters: Voices, cast: Cast) -> tuple[str, ...]:
     if len(cast) <= MOST_NAMES:
         return tuple(cast)
-    voiceprints: Sequence[Voiceprint] = list(cast.values())
-    ratios = models.space.ratios(voices_of(voiceprints, len(models.space.centre)), clusters)
+    ratios = models.space.ratios(voices_of(list(cast.values()), len(models.space.centre)), clusters)
     kept = np.argsort(np.argsort(-ratios.max(axis=1, initial=-np.inf), kind="stable")) < MOST_NAMES
     if ratios.size:
         kept[ratios.argmax(axis=0)[ratios.max(axis=0) > np.log(len(cast))]] = True
     return tuple(name for name, keep in zip(cast, kept, strict=True) if keep)
+
+
+def _relative_ratios(space: VoiceSpace, clusters: Voices, cast: Voices) -> list[Floats]:
+    """Twice [clusters, names]: ratios less what all the voices share, and less what each side shares.
+
+    The first is for clips and a recording from one unusual source, the second for two different sources.
+    """
+    sides = clusters, cast
+    weights = [reliability(side.seconds) ** 2 for side in sides]
+    sums = [weight @ side.vectors for weight, side in zip(weights, sides, strict=True)]
+    joint = np.sum(sums, axis=0) / (np.concatenate(weights).sum() + PRIOR_VOICES)
+    own = [total / (weight.sum() + PRIOR_VOICES) for total, weight in zip(sums, weights, strict=True)]
+    return [
+        space.ratios(
+            Voices(clusters.vectors - heard, clusters.seconds), Voices(cast.vectors - known, cast.seconds)
+        )
+        / 4
+        for heard, known in ((joint, joint), own)
+    ]
 
 
 def _claims(log_odds: Floats, together: Floats) -> Floats:
@@ -133,8 +156,26 @@ def _sound(recording: Recording, speech: Floats) -> list[Floats]:
     level = span_means(table[:, ENERGY], bounds) * STEPS[ENERGY]
     weights = speech * recording.seconds + 1e-6
     level = (level - level @ weights / max(weights.sum(), 1e-6)).clip(-8, 4) / 2
-    voicing = span_means(table[:, VOICING], bounds) * STEPS[VOICING] * 4 - 1.5
-    own = np.column_stack([speech_scores(recording).clip(-3, 3), level, np.abs(level), voicing])
+    steady = steady_pitch(table)
+
+    def movement(column: int) -> Floats:
+        return np.abs(np.diff(table[:, column] * STEPS[column], prepend=0))
+
+    vowels = span_means(steady, bounds)
+    # Speech glides where music holds its notes, and rises and falls where a crowd does not.
+    glide = (span_means(movement(PITCH) * steady, bounds) + 1e-4) / (vowels + 1e-2)
+    pulse = span_means(movement(ENERGY), bounds) + 0.05
+    own = np.column_stack(
+        [
+            speech_scores(recording).clip(-3, 3),
+            level,
+            np.abs(level),
+            np.sqrt(vowels),
+            span_means(recording.voice, bounds),
+            np.log(glide * 50).clip(max=0.3),
+            np.log(pulse * 2).clip(max=0.5),
+        ]
+    )
     return [*own.T, *recording.expected(recording.cluster_means(own)).T]
 
 

@@ -22,7 +22,7 @@ from spkplug import (
 )
 from spkplug_gmm import evidence
 from spkplug_gmm.calibration import terms
-from spkplug_gmm.detection import speech_frames
+from spkplug_gmm.detection import near_voicing, speech_frames
 from spkplug_gmm.features import FRAME_SECONDS, blocks, frame_spans, measure
 from spkplug_gmm.models import SHIPPED, Models, shipped
 from spkplug_gmm.scoring import Recording, statistics_of, voices_of
@@ -59,16 +59,17 @@ class GmmExtractor(Extractor):
         ratios = self.models.detector.ratios(table)
         speech = speech_frames(ratios)
         spans = segment(table, speech) * FRAME_SECONDS
-        return attrs.asdict(Recording.cut(self.models, table, ratios, speech, spans), recurse=False)
+        recording = Recording.cut(self.models, table, ratios, speech & near_voicing(table), spans)
+        return attrs.asdict(recording, recurse=False)
 
     def voiceprint(self, analysis: Analysis, spans: Floats | None = None) -> Voiceprint | None:
         recording, models = Recording.of(analysis), self.models
         bounds = frame_spans(merge_spans(recording.spans if spans is None else spans), len(recording.table))
-        spoken = [start + np.flatnonzero(recording.speech[start:stop]) for start, stop in bounds.tolist()]
+        spoken = [start + np.flatnonzero(recording.voice[start:stop]) for start, stop in bounds.tolist()]
         chosen = np.concatenate([np.zeros(0, int), *spoken])
         if len(chosen) < SHORTEST_VOICE_FRAMES:
             return None
-        batches = models.identifier.statistics(recording.table, recording.speech, bounds)
+        batches = models.identifier.statistics(recording.table, recording.voice, bounds)
         spectral = sum(batch.sum(axis=0) for batch in batches)
         timbre = models.genders.statistics(recording.table, chosen[:: len(chosen) // MOST_TIMBRE_FRAMES + 1])
         return self._voiceprint(np.append(spectral, timbre), len(chosen) * FRAME_SECONDS)
@@ -104,7 +105,7 @@ class GmmExtractor(Extractor):
         recording = Recording.of(analysis)
         if spans is not None:
             spans = np.array(spans, float).reshape(-1, 2)
-            recording = Recording.cut(self.models, recording.table, recording.ratios, recording.speech, spans)
+            recording = Recording.cut(self.models, recording.table, recording.ratios, recording.voice, spans)
         return evidence.observe(self.models, recording, cast)
 
     def turns(self, analysis: Analysis, observations: Observations, speakers: Ints) -> dict[int, Floats]:

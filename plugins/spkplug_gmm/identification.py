@@ -55,15 +55,15 @@ class Identifier:
     def shape(self) -> tuple[int, int]:
         return len(self.background.weights), HISTOGRAM.stop
 
-    def statistics(self, table: Array, speech: Array, bounds: Ints) -> Iterator[Floats]:
-        """[spans, components, columns] for `bounds`, a batch of spans at a time."""
+    def statistics(self, table: Array, voice: Array, bounds: Ints) -> Iterator[Floats]:
+        """[spans, components, columns] for `bounds`, a batch at a time, from the frames of `voice`."""
         for first, last in blocks(len(bounds), 128):
             batch = bounds[first:last]
             sums = np.zeros((len(batch), *self.shape), np.float32)
             for start, stop in pieces(merge_spans(batch, gap=64).astype(int)):
                 columns = frame_columns(table, start, stop)
                 shares, _ = self.background.align(columns[:, TABLE_1])
-                columns *= np.maximum(speech[start:stop, None], PAUSE_WEIGHT)
+                columns *= np.maximum(voice[start:stop, None], PAUSE_WEIGHT)
                 inside = batch.clip(start, stop) - start
                 for span in np.flatnonzero(inside[:, 1] > inside[:, 0]):
                     sums[span] += shares[:, slice(*inside[span])] @ columns[slice(*inside[span])]

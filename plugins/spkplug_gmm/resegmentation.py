@@ -62,11 +62,9 @@ class Resegmenter:
         for column, state in enumerate(states):
             own = labels == state
             model = _adapted(self.non_speech if state == NON_SPEECH else self.speech, features[own])
-            near = true_runs(np.ones_like(own) if state == NON_SPEECH else own) + [
-                -REACH_FRAMES,
-                REACH_FRAMES,
-            ]
-            for start, stop in pieces(merge_spans(near.clip(0, len(own))).astype(int), 1024):
+            runs = true_runs(np.ones_like(own) if state == NON_SPEECH else own)
+            near = merge_spans(np.add(runs, [-REACH_FRAMES, REACH_FRAMES]).clip(0, len(own)))
+            for start, stop in pieces(near.astype(int), 1024):
                 scores[start:stop, column] = ACOUSTIC_WEIGHT * model.log_likelihood(features[start:stop])
             scores[own, column] += LABEL_BONUS
         scores[:, 0] -= DETECTOR_WEIGHT * RATIO_STEP * ratios

@@ -20,16 +20,16 @@ class Recording:
 
     table     [frames, columns]  see `features`
     ratios    [frames]  the detector's
-    speech    [frames]  the detector's decision
+    voice     [frames]  whether it is speech near a vowel
     spans     [segments, 2]
-    seconds   [segments]  of speech
+    seconds   [segments]  of such frames
     vectors   [segments, dimensions]
     clusters  [segments, choices]  the likeliest, with the segment's `shares` in them
     """
 
     table: Array
     ratios: Array
-    speech: Array
+    voice: Array
     spans: Floats
     seconds: Floats
     vectors: Floats
@@ -41,14 +41,14 @@ class Recording:
         return cls(**analysis.arrays)
 
     @classmethod
-    def cut(cls, models: Models, table: Array, ratios: Array, speech: Array, spans: Floats) -> "Recording":
+    def cut(cls, models: Models, table: Array, ratios: Array, voice: Array, spans: Floats) -> "Recording":
         """With `spans` as its segments."""
         bounds = frame_spans(spans, len(table))
-        batches = map(models.space.vectors, models.identifier.statistics(table, speech, bounds))
+        batches = map(models.space.vectors, models.identifier.statistics(table, voice, bounds))
         vectors = np.concatenate([np.zeros((0, len(models.space.centre)), np.float32), *batches])
-        seconds = span_means(speech, bounds) * np.diff(bounds)[:, 0] * FRAME_SECONDS
+        seconds = span_means(voice, bounds) * np.diff(bounds)[:, 0] * FRAME_SECONDS
         clusters, shares = cluster(models.space, Voices(vectors, seconds), spans)
-        return cls(table, ratios, speech, spans, seconds, vectors, clusters, shares)
+        return cls(table, ratios, voice, spans, seconds, vectors, clusters, shares)
 
     @property
     def bounds(self) -> Ints:
@@ -65,7 +65,7 @@ class Recording:
         return np.asarray(sums[:, 1:] / sums[:, :1])
 
     def expected(self, values: Floats) -> Floats:
-        """[segments, columns]: `values` [clusters, columns], averaged over the clusters a segment may be in."""
+        """[segments, columns]: `values` [clusters, columns], averaged over a segment's likely clusters."""
         return np.asarray(np.einsum("sc,sck->sk", self.shares, values[self.clusters]))
 
 
@@ -96,7 +96,7 @@ def score(models: Models, recording: Recording, cast: Sequence[Voiceprint]) -> S
     frame_scores = np.zeros((len(recording.spans), len(cast)))
     if frame_scores.size:
         enrolled, _ = statistics_of(models, cast)
-        batches = identifier.statistics(recording.table, recording.speech, recording.bounds)
+        batches = identifier.statistics(recording.table, recording.voice, recording.bounds)
         frame_scores = np.vstack([identifier.scores(batch, enrolled) for batch in batches])
     voices = voices_of(cast, len(space.centre))
 

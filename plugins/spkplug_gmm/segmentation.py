@@ -14,7 +14,7 @@ CONTEXT_CELLS = 12
 # A missed change costs at most this much (6 s), and unbroken speech is searched this much at a time (65 s).
 LONGEST_CELLS, SEARCH_CELLS = 48, 512
 # The criterion's lambda. Lower gives purer segments, higher gives each more evidence.
-PENALTY_WEIGHT = 1.2
+PENALTY_WEIGHT = 1.05
 
 
 def segment(table: Array, speech: Array) -> Ints:
@@ -53,13 +53,21 @@ def _changes(table: Array, start: int, stop: int) -> list[int]:
     rows = np.column_stack([np.ones(len(features)), features]).reshape(cells, CELL_FRAMES, -1)
     sums = np.zeros((cells + 1, rows.shape[2], rows.shape[2]))
     np.cumsum(rows.transpose(0, 2, 1) @ rows, axis=0, out=sums[1:])
-    cuts = [0]
-    # The peaks saw only their surroundings; each is tested again between the cuts on either side.
-    for cut, following in pairwise([*_peaks(sums), cells]):
-        left, right = sums[cut] - sums[cuts[-1]], sums[following] - sums[cut]
-        if following - cuts[-1] > LONGEST_CELLS or delta_bic(left, right) > 0:
-            cuts.append(cut)
-    return [start + cut * CELL_FRAMES for cut in cuts[1:]]
+    return [start + cut * CELL_FRAMES for cut in _confirmed(sums, _peaks(sums))]
+
+
+def _confirmed(sums: Floats, peaks: list[int]) -> list[int]:
+    """Test each cut between those on either side, dropping the weakest first, until all hold."""
+    cuts = np.array([0, *peaks, len(sums) - 1])
+    while len(cuts) > 2:
+        parts = np.diff(sums[cuts], axis=0)
+        gains = np.where(cuts[2:] - cuts[:-2] > LONGEST_CELLS, np.inf, delta_bic(parts[:-1], parts[1:]))
+        around = np.pad(gains, 1, constant_values=np.inf)
+        weakest = (gains <= 0) & (gains < around[:-2]) & (gains <= around[2:])
+        if not weakest.any():
+            break
+        cuts = np.delete(cuts, 1 + np.flatnonzero(weakest))
+    return [int(cut) for cut in cuts[1:-1]]
 
 
 def _peaks(sums: Floats) -> list[int]:

@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from spkplug.arrays import Floats, Ints, softmax
+from spkplug.arrays import Floats, Ints, sigmoid, softmax
 from spkplug.base.extractor import Extractor
 from spkplug.base.labeler import Labeler
 from spkplug.contracts import blaming, checked_labeling, checked_observations
@@ -12,6 +12,9 @@ from spkplug.result import Candidate, Evidence, Result, Segment, Speaker
 
 # A name less likely than this is not worth listing.
 WORTH_LISTING = 0.05
+# A name that the labeler has chosen is likelier than either score says: 0.8 on simulated episodes.
+CHOSEN_LOG_ODDS = 0.4
+MOST_CARRIED = 1.2
 
 
 @attrs.frozen
@@ -93,7 +96,17 @@ def voice_matches(
 
 
 def _name_confidence(by_voice: float, confidences: Floats, durations: Floats) -> float:
-    return by_voice
+    """From the whole voice's match, and from the surer half of the labeler's decisions.
+
+    Both rest on the same audio, so their log-odds are averaged, not added, and one cannot carry the other.
+    """
+    order = np.argsort(-confidences, kind="stable")
+    surer = order[np.cumsum(durations[order]) - durations[order] <= durations.sum() / 2]
+    chances = np.clip(
+        [by_voice, np.average(confidences[surer], weights=durations[surer] + 1e-6)], 1e-6, 1 - 1e-6
+    )
+    odds = np.log(chances / (1 - chances))
+    return float(sigmoid(min(odds.mean(), odds.min() + MOST_CARRIED) + CHOSEN_LOG_ODDS))
 
 
 def _within(spans: Floats, duration: float) -> Floats:

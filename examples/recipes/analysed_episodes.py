@@ -45,7 +45,9 @@ def analysed(episodes: Path, extractor: Extractor) -> list[Analysed]:
     return [heard(folder) for folder in sorted(episodes.iterdir())]
 
 
-def variations(episodes: list[Analysed], count: int, rng: np.random.Generator) -> Iterator[Analysed]:
+def variations(
+    episodes: list[Analysed], count: int, rng: np.random.Generator, lookalikes: float = 0.5
+) -> Iterator[Analysed]:
     """Each episode `count` times, with `voices` as a cast: some speakers left out, some absent people added."""
     everyone = [pair for episode in episodes for pair in episode.voices.items()]
     population = np.array([voice.vector for _, voice in everyone])
@@ -57,7 +59,7 @@ def variations(episodes: list[Analysed], count: int, rng: np.random.Generator) -
             absent = rng.integers(len(everyone), size=rng.choice([0, 0, 1, 2, 4, 8, 16])).tolist()
             for name, voice in episode.voices.items():
                 if (
-                    name not in cast and rng.random() < 0.5
+                    name not in cast and rng.random() < lookalikes
                 ):  # A stranger often sounds like someone in the cast.
                     absent.append(np.argsort(-population @ voice.vector)[rng.integers(LOOKALIKES)])
             cast |= dict(everyone[index] for index in absent if everyone[index][0] not in speakers)

@@ -9,16 +9,16 @@ plugins/spkplug_neural/data/scorers/ and plugins/spkplug_searn/models/neural*.zi
 import argparse
 import csv
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
-import simulate_acoustics as acoustics
-from analysed_episodes import Analysed, analysed, variations, with_noises
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
+import simulate_acoustics as acoustics
 import spkplug
+from analysed_episodes import Analysed, analysed, variations, with_noises
 from spkplug import SAMPLE_RATE, Floats
 from spkplug_neural import NeuralExtractor, boundaries, scoring
 from spkplug_neural.downloads import SEGMENTATION, SPEAKER
@@ -105,38 +105,44 @@ def speech_rows(episode: Analysed, segments: Segments) -> Rows:
     )
 
 
-def voice_rows(episode: Analysed, segments: Segments) -> dict[str, list[Rows]]:
-    speakers, shares = list(episode.reference.labels()), episode.shares(segments.spans)
-    is_voice = np.array([[speaker == name for name in episode.voices] for speaker in speakers])
-    voices = np.array([voice.vector for voice in episode.voices.values()])
-    enrolled = np.array([voice.seconds for voice in episode.voices.values()])
+def enrolled(episode: Analysed) -> tuple[Floats, Floats, Floats]:
+    """The cast's vectors and seconds, and [speakers, cast]: whether they are the same person."""
+    voices = episode.voices.values()
+    same = np.equal.outer(list(episode.reference.labels()), list(episode.voices))
+    return np.array([each.vector for each in voices]), np.array([each.seconds for each in voices]), same
 
-    def match(vectors: Floats, seconds: Floats, speaker: Floats, weights: Floats) -> Rows:
-        return rows(
-            scoring.match_features(vectors @ voices.T, seconds, enrolled), is_voice[speaker], weights[:, None]
-        )
 
+def match_rows(episode: Analysed, segments: Segments) -> Iterator[Rows]:
+    """Single segments and whole speakers, against each enrolled voice."""
+    voices, seconds, same = enrolled(episode)
+    shares = episode.shares(segments.spans)
     pure = (shares.max(axis=1) > 0.8) & (shares.sum(axis=1) < 1.2 * shares.max(axis=1))
-    owner = shares.argmax(axis=1)
-    owners, labels = np.unique(owner[pure], return_inverse=True)
-    found = {
-        "group": [],
-        "match": [
-            match(segments.vectors[pure], segments.seconds[pure], owner[pure], np.full(pure.sum(), 0.1))
-        ],
-    }
     if pure.any():
-        whole = spkplug.unit(totals(segments.weighted[pure], labels))
-        found["match"].append(
-            match(whole, totals(segments.seconds[pure], labels), owners, np.ones(len(owners)))
+        owner = shares.argmax(axis=1)[pure]
+        yield rows(
+            scoring.match_features(segments.vectors[pure] @ voices.T, segments.seconds[pure], seconds),
+            same[owner],
+            0.1,
         )
+        owners, labels = np.unique(owner, return_inverse=True)
+        cosines = spkplug.unit(totals(segments.weighted[pure], labels)) @ voices.T
+        yield rows(
+            scoring.match_features(cosines, totals(segments.seconds[pure], labels), seconds),
+            same[owners],
+            1.0,
+        )
+
+
+def group_rows(episode: Analysed, segments: Segments) -> Iterator[Rows]:
+    voices, seconds, same = enrolled(episode)
+    shares = episode.shares(segments.spans)
+    owned = (shares == shares.max(axis=1, keepdims=True)) * shares * segments.seconds[:, None]
     for strictness in (0, STRICTNESS):
         groups = group_voices(segments, strictness)
-        spoken = totals(np.eye(len(speakers))[owner] * shares * segments.seconds[:, None], groups.best)
-        seconds = spoken.sum(axis=1, keepdims=True)
-        features = scoring.group_features(groups, voices, enrolled)[np.unique(groups.choices[:, 0])]
-        found["group"].append(rows(features, spoken @ is_voice / seconds.clip(1e-6), np.sqrt(seconds)))
-    return found
+        spoken = totals(owned, groups.best)
+        total = spoken.sum(axis=1, keepdims=True)
+        features = scoring.group_features(groups, voices, seconds)[np.unique(groups.choices[:, 0])]
+        yield rows(features, spoken @ same / total.clip(1e-6), np.sqrt(total))
 
 
 def female_rows(episodes: list[Analysed], material: Path) -> list[Rows]:
@@ -162,10 +168,14 @@ def boundary_rows(episode: Analysed, extractor: NeuralExtractor) -> Iterator[Row
         yield rows(features[::FRAME_STRIDE], speaks, 1.0)
 
 
-def train_voice_scorers(varied: list[Analysed]) -> None:
-    found = [voice_rows(each, segments_of(each.analysis)) for each in varied if each.voices]
-    learn("match", [part for each in found for part in each["match"]], balanced=True)
-    learn("group", [part for each in found for part in each["group"]], hidden=(16,), penalty=0.03)
+def train_voice_scorers(episodes: list[Analysed], rng: np.random.Generator) -> None:
+    def parts(make: Callable[[Analysed, Segments], Iterator[Rows]], **how: float) -> list[Rows]:
+        varied = (each for each in variations(episodes, CASTS_FOR_SCORERS, rng, **how) if each.voices)
+        return [part for each in varied for part in make(each, segments_of(each.analysis))]
+
+    # A likelihood ratio is against anyone at all, not against those who sound most alike.
+    learn("match", parts(match_rows, lookalikes=0), balanced=True)
+    learn("group", parts(group_rows), hidden=(16,), penalty=0.03)
 
 
 def train_scorers(
@@ -174,7 +184,7 @@ def train_scorers(
     learn("voiced", voiced_rows(episodes, noise), balanced=True, penalty=1.0)
     noisy = [with_noises(each, noise, rng) for each in episodes]
     learn("speech", [speech_rows(each, segments_of(each.analysis)) for each in noisy])
-    train_voice_scorers(list(variations(episodes, CASTS_FOR_SCORERS, rng)))
+    train_voice_scorers(episodes, rng)
     edges = [part for episode in episodes for part in boundary_rows(episode, extractor)]
     learn("boundary", edges, hidden=(32, 16), penalty=1e-4)
 

@@ -18,7 +18,6 @@ NEAR_FRAMES, FAR_FRAMES = 30, 600
 SMOOTHING_FRAMES = 5
 SHORTEST_PAUSE, SHORTEST_TURN = 0.1, 0.08
 ROWS_AT_ONCE = 50_000
-LEANING = 0.0
 
 
 def drawn_turns(analysis: Analysis, spans: dict[int, Floats]) -> dict[int, Floats]:
@@ -29,7 +28,7 @@ def drawn_turns(analysis: Analysis, spans: dict[int, Floats]) -> dict[int, Float
     turns = {}
     for speaker, parts in odds.items():
         frames, scores = (np.concatenate(each) for each in zip(*parts, strict=True))
-        active = frames[_moving_mean(scores, SMOOTHING_FRAMES // 2) > -LEANING]
+        active = frames[_moving_mean(scores, SMOOTHING_FRAMES // 2) > 0]
         found = merge_spans(frame_times(np.column_stack([active, active + 1])), SHORTEST_PAUSE)
         turns[speaker] = found[found[:, 1] - found[:, 0] >= SHORTEST_TURN]
     return turns

@@ -4,6 +4,7 @@ import numpy as np
 
 from spkplug import Cast, Floats, Observations, sigmoid, softmax, unit
 from spkplug_neural.grouping import Groups, group_voices
+from spkplug_neural.overlap import unmixed
 from spkplug_neural.pieces import DIMENSIONS
 from spkplug_neural.scoring import SMALL_CAST, belonging, log_odds, match_features, speech_features
 from spkplug_neural.segments import Segments, reliability
@@ -21,6 +22,7 @@ def observations_of(segments: Segments, cast: Cast) -> Observations:
     names = tuple(cast)
     if not len(segments):
         return _no_observations(names)
+    segments = unmixed(segments)
     groupings = groups, _ = group_voices(segments), group_voices(segments, STRICTNESS)
     voices = np.array([voice.vector for voice in cast.values()], np.float32).reshape(-1, DIMENSIONS)
     enrolled = np.array([voice.seconds for voice in cast.values()])

@@ -134,12 +134,9 @@ def _assigned(
         for links, sign in [(segments.same, 1), (segments.different, -1)]:
             here, there = np.vstack([links, links[:, ::-1]]).T
             votes = sign * LINK_WEIGHT * last.shares[there, 0] / np.sqrt(np.bincount(here)[here])
-            if sign < 0:  # Nobody talks over themself.
-                starts, ends = segments.spans.T
-                shared = np.minimum(ends[here], ends[there]) - np.maximum(starts[here], starts[there])
-                weaker = segments.seconds[here] < segments.seconds[there]
-                votes -= OVERLAP_WEIGHT * weaker * shared.clip(0) / (ends - starts)[here]
             np.add.at(scores, (here, members[there]), votes)
+        under, over, shares = segments.overlaps()  # Nobody talks over themself.
+        np.add.at(scores, (under, members[over]), -OVERLAP_WEIGHT * shares)
     count = min(ALTERNATIVES, len(sums))
     choices = np.argpartition(-scores, count - 1, axis=1)[:, :count]
     choices = np.take_along_axis(choices, np.argsort(-np.take_along_axis(scores, choices, 1), axis=1), 1)

@@ -39,7 +39,7 @@ def logit(probabilities: Floats) -> Floats:
 def match_features(cosines: Floats, seconds: Floats, other_seconds: Floats) -> Floats:
     """For one person against two, in different recordings. `cosines` is [seconds, other_seconds]."""
     trust = np.outer(reliability(seconds), reliability(other_seconds)).astype(np.float32)
-    return stacked([cosines, cosines * trust, trust])
+    return stacked([cosines, cosines * trust, trust, np.maximum(cosines - 0.5, 0) * trust])
 
 
 def speech_features(segments: Segments) -> Floats:

@@ -50,6 +50,17 @@ class Segments:
         """Vectors that add up to a voice."""
         return (self.vectors * self.seconds[:, None]).astype(np.float32)
 
+    def overlaps(self) -> tuple[Ints, Ints, Floats]:
+        """Segments, the clearer segments that they lie under, and the share of each that does."""
+        under, over = np.where(
+            (np.diff(self.seconds[self.different]) >= 0), self.different, self.different[:, ::-1]
+        ).T
+        starts, ends = self.spans.T
+        shares = (np.minimum(ends[under], ends[over]) - np.maximum(starts[under], starts[over])) / (
+            ends - starts
+        )[under]
+        return under[shares > 0], over[shares > 0], shares[shares > 0]
+
 
 def piece_spans(analysis: Analysis) -> Floats:
     return np.minimum(frame_times(analysis.arrays["pieces"][:, :2].astype(int)), analysis.duration)

@@ -26,7 +26,7 @@ from spkplug_searn.search import Oracle, Search
 from spkplug_searn.wabbit import logistic_weights
 
 MODELS = Path(__file__).parent / "models"
-UNCALIBRATED = np.array([1.0, 0.0])
+UNCALIBRATED = np.array([1.0, 0, 0, 0])
 # Past this the policy's odds no longer tell the errors apart: those left are the segmenter's.
 LARGEST_LOG_ODDS = 6.0
 
@@ -145,10 +145,12 @@ def _check_cast(names: Sequence[str] | None, observations: Observations) -> None
 
 
 def _log_odds(search: Search) -> Floats:
-    """[segments, 2]: the log-odds of the best label, levelling off, and a constant."""
+    """[segments, 4]: the log-odds of the best label, levelling off, and a constant; both again for strangers."""
     best = softmax(search.scores).max(axis=1).clip(1e-9, 1 - 1e-9)
     levelled = LARGEST_LOG_ODDS * np.tanh(np.log(best / (1 - best)) / LARGEST_LOG_ODDS)
-    return np.column_stack([levelled, np.ones(len(best))])
+    plain, seen = np.column_stack([levelled, np.ones(len(best))]), search.observations
+    stranger = (search.scores.argmax(axis=1) == seen.other) & bool(seen.names)
+    return np.hstack([plain, plain * stranger[:, None]])
 
 
 def _calibration(searches: Sequence[Search], examples: Sequence[Example], start: Floats) -> Floats:

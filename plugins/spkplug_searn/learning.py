@@ -16,7 +16,7 @@ from spkplug_searn.wabbit import logistic_weights
 
 # Pairs that the policy already gets right are sampled at no less than this rate, and weigh more for it.
 RAREST_SAMPLING = 0.03
-MOST_PAIRS = 50_000
+MOST_PAIRS = 100_000
 # A feature that hardly varies is not blown up to unit variance.
 RIDGE = 1e-3
 

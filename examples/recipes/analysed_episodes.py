@@ -48,7 +48,7 @@ def analysed(episodes: Path, extractor: Extractor) -> list[Analysed]:
 def variations(
     episodes: list[Analysed], count: int, rng: np.random.Generator, lookalikes: float = 0.5
 ) -> Iterator[Analysed]:
-    """Each episode `count` times, with `voices` as a cast: some speakers left out, some absent people added."""
+    """Each episode `count` times, with `voices` as a cast: some speakers left out, absent people added."""
     everyone = [pair for episode in episodes for pair in episode.voices.items()]
     population = np.array([voice.vector for _, voice in everyone])
     for _ in range(count):
@@ -60,7 +60,7 @@ def variations(
             for name, voice in episode.voices.items():
                 if (
                     name not in cast and rng.random() < lookalikes
-                ):  # A stranger often sounds like someone in the cast.
+                ):  # Strangers sound like cast members.
                     absent.append(np.argsort(-population @ voice.vector)[rng.integers(LOOKALIKES)])
             cast |= dict(everyone[index] for index in absent if everyone[index][0] not in speakers)
             varied = attrs.evolve(episode, voices=cast)
@@ -89,7 +89,7 @@ def with_noises(episode: Analysed, noises: Floats, rng: np.random.Generator) -> 
 
 
 def _roughened(episode: Analysed, population: Floats, rng: np.random.Generator) -> Analysed:
-    """Real recordings move embeddings more than simulated rooms do. Move them, in directions that voices take.
+    """Real recordings move embeddings more than simulated rooms do. Move them the ways that voices differ.
 
     The whole series shares one offset, each scene has another, each turn its own, and enrolment is weaker.
     """

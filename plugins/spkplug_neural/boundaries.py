@@ -62,7 +62,7 @@ def frame_features(analysis: Analysis, spans: dict[int, Floats]) -> Iterator[tup
 
 
 def _place(runs: Ints, frames: Ints) -> tuple[list[Floats], Ints]:
-    """Whether each frame is in a run, how far the edges on either side are, and how long the nearest run is."""
+    """Whether each frame is in a run, how far the edges to each side are, and the nearest run's length."""
     edges = np.r_[-(10**9), runs.ravel(), 10**9]
     after = np.searchsorted(edges, frames, "right")
     inside = 1 - after % 2

@@ -54,7 +54,7 @@ class Groups:
 
 
 def group_voices(segments: Segments, strictness: float = 0.0) -> Groups:
-    """There must be at least one segment. With `strictness`, groups are purer, and a voice may have several."""
+    """Needs at least one segment. With `strictness`, groups are purer, and a voice may have several."""
     trust = reliability(segments.seconds)
     # Many "different" links are wrong, so only their lower quartile shows two voices.
     between = min(_likeness(segments, trust, segments.different, 25, USUAL_BETWEEN), 0.4)
@@ -92,7 +92,7 @@ def _clusters(tallies: Floats, within: float, limit: float) -> Ints:
 def _merged(tallies: Floats, within: float, limit: float) -> Ints:
     """Average linkage, corrected for short segments' noise. Each round merges all mutually closest pairs.
 
-    A row of `tallies` adds up its segments' reliability squared, that squared again, and vector times reliability.
+    With r for reliability, a row of `tallies` adds up its segments' r ** 2, r ** 4 and r * vector.
     """
     labels = np.arange(len(tallies))
     while True:

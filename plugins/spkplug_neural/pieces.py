@@ -9,8 +9,8 @@ from spkplug import SAMPLE_RATE, Array, Floats, log_mel, true_runs, unit
 from spkplug_neural.networks import Network
 from spkplug_neural.segmentation import CHANNELS, FIRST_SAMPLE, HOP, OVERLAP, SPEECH, Stretch
 
-# Below even odds, since the labeler can still reject a piece but cannot add one.
 SPEECH_THRESHOLD = 0.5
+# Below even odds, since the labeler can still reject a second voice but cannot add one.
 OVERLAP_THRESHOLD = 0.25
 SMOOTHING_FRAMES = 9
 SHORTEST_FRAMES = 6

@@ -52,7 +52,7 @@ def speech_features(segments: Segments) -> Floats:
 
 
 def group_features(groups: Groups, voices: Floats, voice_seconds: Floats) -> Floats:
-    """[groups, voices, features]: for a group being that enrolled voice, seen beside the recording's others."""
+    """[groups, voices, features]: for a group being that voice, seen beside the recording's others."""
     centres = unit(groups.sums)
     cosines, alike = centres @ voices.T, centres @ centres.T
     trust, voice_trust = reliability(groups.seconds)[:, None], reliability(voice_seconds)

@@ -145,7 +145,7 @@ def _check_cast(names: Sequence[str] | None, observations: Observations) -> None
 
 
 def _log_odds(search: Search) -> Floats:
-    """[segments, 4]: the log-odds of the best label, levelling off, and a constant; both again for strangers."""
+    """[segments, 4]: the best label's log-odds, levelling off, and a constant; both again for strangers."""
     best = softmax(search.scores).max(axis=1).clip(1e-9, 1 - 1e-9)
     levelled = LARGEST_LOG_ODDS * np.tanh(np.log(best / (1 - best)) / LARGEST_LOG_ODDS)
     plain, seen = np.column_stack([levelled, np.ones(len(best))]), search.observations

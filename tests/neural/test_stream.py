@@ -1,0 +1,83 @@
+"""The analysis, with stand-in networks for which a voice is a constant sample value."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from spkplug import SAMPLE_RATE, covered
+from spkplug_neural.analysis import analysis_of
+from spkplug_neural.networks import Networks
+from spkplug_neural.pieces import DIMENSIONS, LONGEST_FRAMES
+from spkplug_neural.segmentation import HOP, RECEPTIVE_FIELD, WINDOW_SAMPLES, windows
+from spkplug_neural.segments import segments_at, segments_of
+
+
+def segmenter(samples):
+    """As the real one does, it gives channels to voices in no fixed order."""
+    middles = samples[0, 0, RECEPTIVE_FIELD // 2 :: HOP][: (samples.shape[2] - RECEPTIVE_FIELD) // HOP + 1]
+    channels = np.r_[0, 1 + np.random.default_rng(int(samples.sum())).permutation(3)]
+    return np.log(np.eye(7, dtype=np.float32)[channels[np.rint(middles * 10).astype(int)]] + 1e-6)[None]
+
+
+NETWORKS = Networks(
+    segmenter, lambda inputs: inputs[..., :3], lambda clips: np.ones((len(clips), DIMENSIONS))
+)
+
+
+def recording(turns):
+    return np.concatenate(
+        [np.full(int(seconds * SAMPLE_RATE), who / 10, np.float32) for who, seconds in turns]
+    )
+
+
+@settings(max_examples=12, derandomize=True, deadline=None)
+@given(
+    st.lists(st.tuples(st.integers(0, 3), st.floats(0.5, 14)), min_size=1, max_size=14), st.integers(1, 40)
+)
+def test_segments_cover_the_speech_once_whatever_the_chunks_and_threads(turns, chunks):
+    samples = recording(turns)
+    analysis = analysis_of(NETWORKS, np.array_split(samples, chunks), threads=2)
+    again = analysis_of(NETWORKS, [samples], threads=1)
+    assert all(np.array_equal(analysis.arrays[key], again.arrays[key]) for key in analysis.arrays)
+
+    segments = segments_of(analysis)
+    starts, ends = segments.spans.T
+    assert analysis.duration == len(samples) / SAMPLE_RATE
+    assert (
+        (starts < ends).all() and (starts[1:] >= ends[:-1] - 1e-9).all() and (ends <= analysis.duration).all()
+    )
+    assert (np.diff(analysis.arrays["pieces"][:, :2]) <= LONGEST_FRAMES).all()
+    edges = np.r_[0, np.cumsum([seconds for _, seconds in turns])]
+    expected = [seconds * (who > 0) for who, seconds in turns]
+    assert covered(np.column_stack([edges[:-1], edges[1:]]), segments.spans) == pytest.approx(
+        expected, abs=0.15
+    )
+
+
+def test_one_voice_keeps_its_channel_across_windows():
+    segments = segments_of(analysis_of(NETWORKS, [recording([(1, 50), (2, 4), (1, 40)])], threads=1))
+    second = (segments.spans.mean(axis=1) > 50) & (segments.spans.mean(axis=1) < 54)
+    assert len(segments.same) > 50 and not np.diff(second[segments.same]).any()
+    assert len(segments.different) and np.diff(second[segments.different]).all()
+
+
+@pytest.mark.parametrize("size", [WINDOW_SAMPLES, WINDOW_SAMPLES + HOP, 300_000, 305_800, 1_000_001])
+def test_windows_are_whole_and_reach_the_end(size):
+    samples = np.arange(size, dtype=np.float32)
+    found = list(windows(np.array_split(samples, 7)))
+    assert all(len(each.samples) == WINDOW_SAMPLES and each.samples[0] == each.first * HOP for each in found)
+    assert size - found[-1].samples[-1] <= HOP
+
+
+@pytest.mark.parametrize("seconds", [0, 0.01, 0.5, 25])
+def test_silence_has_no_segments(seconds):
+    assert not len(segments_of(analysis_of(NETWORKS, [recording([(0, seconds)])], threads=1)))
+
+
+def test_given_spans_are_the_segments_even_over_silence():
+    spans = np.array([[0.0, 2.0], [3.0, 8.0]])
+    segments = segments_at(analysis_of(NETWORKS, [recording([(0, 3), (1, 5)])], threads=1), spans)
+    assert segments.spans.tolist() == spans.tolist()
+    assert np.linalg.norm(segments.vectors, axis=1) == pytest.approx([1, 1], abs=1e-3)
+    assert segments.seconds[0] < 0.1 and segments.seconds[1] > 3

@@ -1,0 +1,85 @@
+"""From embeddings to named turns with the shipped models. The embeddings are synthetic."""
+
+import attrs
+import numpy as np
+import pytest
+
+from spkplug import Analysis, Model, Voiceprint, identify, unit
+from spkplug_neural import NeuralExtractor, grouping, scoring
+from spkplug_neural.overlap import unmixed
+from spkplug_neural.pieces import DIMENSIONS
+from spkplug_neural.segments import reliability, segments_of
+from spkplug_searn import EasyFirst
+
+EXTRACTOR = NeuralExtractor()
+RNG = np.random.default_rng(0)
+# Random directions are neither voices nor noises, so lean them the way that voices lie.
+VOICES = unit(unit(RNG.normal(size=(600, DIMENSIONS))) + 0.3 * unit(scoring.layers("voiced")[0][:-1, 0]))
+
+
+def heard(who):
+    """Turns of 2 s, with a second between them."""
+    count, trust = len(who), reliability(np.array(2.0))
+    noise = unit(np.random.default_rng(1).normal(size=(count, DIMENSIONS)))
+    starts = 180 * np.arange(count) + 30
+    activity = np.zeros((180 * count + 30, 5), np.uint8)
+    for start, person in zip(starts, who, strict=True):
+        activity[start : start + 120, [person % 3, 3]] = 255
+    arrays = {
+        "activity": activity,
+        "pieces": np.column_stack([starts, starts + 120, np.array(who) % 3]),
+        "vectors": unit(trust * VOICES[who] + np.sqrt(1 - trust**2) * noise).astype(np.float16),
+        "heard": np.tile(np.float32([2, 1]), (count, 1)),
+    }
+    return Analysis(len(activity) * 270 / 16000, arrays)
+
+
+def cast_of(people):
+    blur = unit(np.random.default_rng(2).normal(size=VOICES.shape))
+    return {
+        f"P{each}": Voiceprint(unit(VOICES[each] + 0.5 * blur[each]).astype("f"), 10.0) for each in people
+    }
+
+
+def speakers_of(who, cast):
+    labeler = Model.load(EasyFirst.shipped_model("neural")).component
+    return [turn[2] for turn in identify("scene", heard(who), cast, EXTRACTOR, labeler).result.turns()]
+
+
+@pytest.mark.parametrize("absent", [[], [7, 8], range(100, 600)])
+def test_strangers_are_told_apart_and_the_absent_get_nothing(absent):
+    expected = ["P0", "unknown_1", "P1", "unknown_2"] * 8
+    assert speakers_of([0, 2, 1, 3] * 8, cast_of([0, 1, *absent])) == expected
+
+
+def test_without_a_cast_everyone_is_a_stranger():
+    assert speakers_of([5, 6, 7] * 6, {}) == ["unknown_1", "unknown_2", "unknown_3"] * 6
+
+
+def test_a_long_recording_is_grouped_in_blocks_without_splitting_people(monkeypatch):
+    monkeypatch.setattr(grouping, "MERGE_BLOCK", 100)
+    who = np.random.default_rng(3).integers(20, size=700)
+    groups = grouping.group_voices(segments_of(heard(who))).best
+    assert len(set(zip(who, groups, strict=True))) == 20 == groups.max() + 1
+
+
+def test_a_voice_under_another_is_heard():
+    segments = segments_of(heard([0, 1] * 6 + [0, 0]))
+    segments.vectors[-1] = unit(VOICES[0] + 0.6 * VOICES[1])
+    segments.spans[-1], segments.alone[-1], segments.seconds[-1] = segments.spans[-2], 0, 0.5
+    mixed = attrs.evolve(segments, different=np.array([[12, 13]]))
+    assert (VOICES[:2] @ mixed.vectors[-1]).argmax() == 0
+    assert (VOICES[:2] @ unmixed(mixed).vectors[-1]).argmax() == 1
+
+
+def test_a_second_voice_in_an_enrolment_clip_is_left_out():
+    voice = EXTRACTOR.voiceprint(heard([0, 0, 1, 0, 1, 0, 0]))
+    assert voice.seconds == 10 and voice.vector @ VOICES[1] < 0.25
+
+
+def test_a_match_needs_likeness_and_is_symmetric():
+    cast = list(cast_of([0, 1]).values())
+    spoken = [EXTRACTOR.voiceprint(heard([0] * 10))]
+    scores = EXTRACTOR.compare(spoken, cast)
+    assert scores[0, 0] > 5 > -2 > scores[0, 1]
+    assert pytest.approx(scores, abs=1e-4) == EXTRACTOR.compare(cast, spoken).T

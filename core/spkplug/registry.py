@@ -1,6 +1,5 @@
 """Load plugins one at a time, so that a broken one breaks nothing else."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from functools import cache
 from importlib.metadata import entry_points
@@ -84,7 +83,7 @@ class Registry:
         raise UsageError(message)
 
     def _checked(self, announced: Any, base: Any) -> Any:
-        if not (inspect.isclass(announced) and issubclass(announced, base)):
+        if base not in getattr(announced, "__mro__", ()):
             raise PluginError(f"spkplug_{base.kind}s must return subclasses of {base.__name__}")
         if not isinstance(getattr(announced, "name", None), str):
             raise PluginError(f"{announced.__name__} needs a `name`")

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from spkplug import SAMPLE_RATE, Analysis, Floats
+from spkplug import SAMPLE_RATE, Analysis, Array, Floats
 from spkplug_neural.networks import Networks
 from spkplug_neural.pieces import DIMENSIONS, embedded
 from spkplug_neural.segmentation import blocks, segmented, windows
@@ -16,7 +16,7 @@ from spkplug_neural.segmentation import blocks, segmented, windows
 T = TypeVar("T")
 R = TypeVar("R")
 
-NOTHING = {
+NOTHING: dict[str, Array] = {
     "activity": np.zeros((0, 5), np.uint8),
     "pieces": np.zeros((0, 3), np.int32),
     "vectors": np.zeros((0, DIMENSIONS), np.float16),

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from spkplug import Analysis, Floats, Ints, merge_spans
+from spkplug import Analysis, Array, Floats, Ints, merge_spans
 from spkplug_neural.scoring import log_odds, logit
 from spkplug_neural.segmentation import FIRST_SAMPLE, FRAME_SECONDS, HOP, OVERLAP, SPEECH, frame_times
 
@@ -61,7 +61,7 @@ def frame_features(analysis: Analysis, spans: dict[int, Floats]) -> Iterator[tup
             )
 
 
-def _place(runs: Ints, frames: Ints) -> tuple[list[Floats], Ints]:
+def _place(runs: Ints, frames: Ints) -> tuple[list[Array], Ints]:
     """Whether each frame is in a run, how far the edges to each side are, and the nearest run's length."""
     edges = np.r_[-(10**9), runs.ravel(), 10**9]
     after = np.searchsorted(edges, frames, "right")

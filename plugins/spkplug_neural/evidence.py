@@ -47,12 +47,13 @@ def observations_of(segments: Segments, cast: Cast) -> Observations:
     speakers = [each - each.max(axis=1, keepdims=True) for each in speakers]
     evidence = np.zeros((len(segments), len(voices) + 2, FEATURES), np.float32)
     columns = iter(range(FEATURES))
-    for candidates, features in [
+    blocks: list[tuple[slice | int, list[Floats]]] = [
         (slice(0, -1), speakers),
         (slice(0, -2), named),
         (-2, _stranger_features(segments, groups, len(names))),
         (-1, _silence_features(segments, groups, speech, alone)),
-    ]:
+    ]
+    for candidates, features in blocks:
         for feature in features:
             evidence[:, candidates, next(columns)] = feature
     return Observations(

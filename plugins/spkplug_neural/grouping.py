@@ -86,7 +86,7 @@ def _clusters(tallies: Floats, within: float, limit: float) -> Ints:
     for block in np.array_split(np.arange(len(tallies)), -(-len(tallies) // MERGE_BLOCK)):
         labels[block] = labels.max() + 1 + _merged(tallies[block], within, 1.1 * limit)
     rest = _clusters if labels.max() < 0.8 * len(tallies) else _merged
-    return rest(totals(tallies, labels), within, limit)[labels]
+    return rest(totals(tallies, labels), within, limit).take(labels)
 
 
 def _merged(tallies: Floats, within: float, limit: float) -> Ints:

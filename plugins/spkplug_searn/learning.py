@@ -74,7 +74,7 @@ def _sampled_pairs(
         rates.append(np.clip(8 * sigmoid(search.scores - right_score), RAREST_SAMPLING, 1) * (regret > 0))
         regrets.append(regret)
     thinning = min(MOST_PAIRS / sum(rate.sum() for rate in rates), 1)
-    pairs = []
+    pairs: list[tuple[Ints, Ints, Ints, Floats]] = []
     for rate, regret, example in zip(rates, regrets, examples, strict=True):
         rows, wrong = kept = np.nonzero(rng.random(rate.shape) < rate * thinning)
         pairs.append((rows, example.truth[rows], wrong, regret[kept] / (rate[kept] * thinning)))

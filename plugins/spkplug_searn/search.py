@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from spkplug import UNDECIDED, Floats, HistoryTemplate, Ints, Labeling, Observations, PluginError
+from spkplug import UNDECIDED, Array, Floats, HistoryTemplate, Ints, Labeling, Observations, PluginError
 from spkplug_searn.policy import EVIDENCE, Policy, block_of, history_features
 
 
@@ -15,7 +15,7 @@ class Oracle:
     """
 
     truth: Ints
-    takes_over: Ints
+    takes_over: Array
     order: Ints | None = None
 
 

@@ -58,7 +58,7 @@ class VoiceSimilarity(HistoryTemplate):
         usual = np.linalg.norm(sums, axis=1) / (seconds + HALF_KNOWN_SECONDS)
         group_centres = unit(_sums(observations.vectors, observations.durations, groups, count - candidates))
         of_group = (group_centres @ centres.T)[groups[positions, None], columns]
-        return np.stack([np.take_along_axis(cosines, columns, 1), known[columns], usual[columns], of_group])
+        return np.array([np.take_along_axis(cosines, columns, 1), known[columns], usual[columns], of_group])
 
 
 def _sums(vectors: Floats, weights: Floats, rows: Ints, count: int) -> Floats:

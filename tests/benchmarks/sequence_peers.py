@@ -91,7 +91,7 @@ def main():
             cost += held_out.costs[np.arange(len(labels)), labels].sum()
         training, decoding = np.diff(clocks) / [len(examples), segments / 1e6]
         print(
-            f"{name}: error {100 * cost / speech:.1f}%, {training:.1f} CPU s to train, {decoding:.0f} µs a segment"
+            f"{name}: error {100 * cost / speech:.1f}%, {training:.1f} s to train, {decoding:.0f} µs a label"
         )
 
 

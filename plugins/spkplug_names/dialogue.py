@@ -27,7 +27,7 @@ SETTLED = 12.0
 
 @attrs.frozen
 class Dialogue:
-    """`stages` has the networks for mentions, then those for each round over pairs: one for each fold."""
+    """`stages` has the ensemble for mentions, then one for each round over pairs."""
 
     patterns: Mapping[str, int]
     stages: Sequence[Sequence[Layers]]

@@ -1,4 +1,4 @@
-"""Train the networks of `network.py`, each on all folds but one, so that its scores there are honest."""
+"""Train the networks of `network.py`, so that each recording also gets scores from one that never saw it."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,6 +8,9 @@ import numpy as np
 
 from spkplug import Array, Floats
 from spkplug_names.network import Layers, Options, forward, inputs_of, normalised, scores_of
+
+# Members that learn from every fold, beside those that each leave one out.
+WHOLE_MEMBERS = 2
 
 
 @attrs.frozen
@@ -41,11 +44,16 @@ class Schedule:
 def cross_fit(
     lessons: Sequence[Lesson], schedule: Schedule, patterns: int, seed: int
 ) -> tuple[list[Layers], list[Floats]]:
-    """A network for each fold, and each lesson's scores by the network that never saw its fold."""
-    members = {}
-    for fold in sorted({lesson.fold for lesson in lessons}):
-        others = [lesson for lesson in lessons if lesson.fold != fold and len(lesson.right)]
-        members[fold] = train(others or lessons, schedule, patterns, np.random.default_rng([seed, fold]))
+    """An ensemble, and each lesson's scores by the member that never saw its fold."""
+    useful = [lesson for lesson in lessons if len(lesson.right)]
+
+    def member(fold: int) -> Layers:
+        others = [lesson for lesson in useful if lesson.fold != fold]
+        return train(others or useful or lessons, schedule, patterns, np.random.default_rng([seed, fold]))
+
+    folds = sorted({lesson.fold for lesson in lessons})
+    # Numbers past the last fold leave nothing out.
+    members = {fold: member(fold) for fold in (*folds, *range(folds[-1] + 1, folds[-1] + 1 + WHOLE_MEMBERS))}
     return list(members.values()), [scores_of([members[each.fold]], each.options) for each in lessons]
 
 

@@ -1,9 +1,10 @@
 """A rerun after `enroll`, a library of 500 voices, and a batch of 500 short files, through the command line.
 
-    python tests/benchmarks/archive_scale.py CORPUS TRAINING WORK [rerun] [library] [batch]
+    python tests/benchmarks/archive_scale.py CORPUS TRAINING WORK [rerun] [batch] [library]
 
 CORPUS has voices/ and episodes/. The 500 voices are TRAINING's, some of them sped up to make more people,
-and none of them is in CORPUS, so any name that they give is wrong.
+and none of them is in CORPUS, so any name that they give is wrong. The same 500 files serve as the
+batch, so after it their analyses are in the cache.
 """
 
 import json
@@ -21,7 +22,7 @@ from spkplug import SAMPLE_RATE, Audio
 sys.path.insert(0, str(Path(__file__).parents[2] / "examples/recipes"))
 from simulate_acoustics import sped
 
-MANY = 500
+MANY, SECONDS = 500, 6
 
 
 def timed(title, *arguments):
@@ -59,27 +60,26 @@ def rerun(corpus, training, work):
     assert "A Guest" in json.dumps(json.loads((out / f"{recording}.json").read_text())["speakers"])
 
 
-def clips(training, folder, seconds):
+def clips(training, folder):
     if not folder.exists():
         people = sorted((training / "voices").iterdir())
         folder.mkdir(parents=True)
         for number, person in enumerate(islice(cycle(people), MANY)):
-            samples = Audio(min(person.iterdir())).samples()[: seconds * SAMPLE_RATE]
+            samples = Audio(min(person.iterdir())).samples()[: SECONDS * SAMPLE_RATE]
             samples = sped(samples, 1.2) if number >= len(people) else samples
             (folder / f"voice {number:03}.wav").write_bytes(spkplug.wav_bytes(samples.clip(-1, 1)))
     return folder
 
 
 def library(corpus, training, work):
-    voices = clips(training, work / "many", 8)
+    voices = clips(training, work / "many")
     run = ("run", corpus / "episodes", "--voices", voices, "-o", work / "library")
-    timed("500 voices, first run", *run)
-    timed("500 voices, rerun", *run)
+    timed("500 voices", *run)
     print(f"strangers' speech named: {named_share(work / 'library', {p.stem for p in voices.iterdir()}):.2%}")
 
 
 def batch(corpus, training, work):
-    run = ("run", clips(training, work / "short", 7), "--voices", corpus / "voices", "-o", work / "batch")
+    run = ("run", clips(training, work / "many"), "--voices", corpus / "voices", "-o", work / "batch")
     timed("500 files, first run", *run)
     timed("500 files, rerun", *run)
     print(f"{len({each.voice for r in results(work / 'batch') for each in r.speakers})} voices")
@@ -88,6 +88,6 @@ def batch(corpus, training, work):
 if __name__ == "__main__":
     folders = [Path(each) for each in sys.argv[1:4]]
     os.environ.setdefault("SPKPLUG_CACHE", str(folders[2] / "cache"))
-    for measure in (rerun, library, batch):
+    for measure in (rerun, batch, library):
         if measure.__name__ in (sys.argv[4:] or [measure.__name__]):
             measure(*folders)

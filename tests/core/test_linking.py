@@ -31,9 +31,16 @@ def test_a_larger_archive_asks_for_a_better_match():
 
 
 def test_a_regular_links_where_one_pair_alone_would_not():
-    regular = np.eye(400)[1:41] * 0.55 + np.eye(400)[0]
+    regular = np.eye(400)[1:41] * 0.58 + np.eye(400)[0]
     assert list(range(40)) in groups([*regular, *np.eye(400)[41:]])
     assert [0, 1] not in groups([*regular[:2], *np.eye(400)[41:]])
+
+
+def test_a_match_counts_for_more_among_strangers_who_are_far_apart():
+    pair = np.eye(60)[0] + 0.6 * np.eye(60)[1:3]
+    assert [0, 1] in groups([*pair, *np.eye(60)[4:]])
+    one_channel = np.eye(60)[4:] + np.linspace(0, 1.3, 56)[:, None] * np.eye(60)[3]
+    assert [0, 1] not in groups([*pair, *one_channel])
 
 
 def test_searching_by_cells_finds_what_the_full_search_does(monkeypatch):

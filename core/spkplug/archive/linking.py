@@ -16,6 +16,8 @@ CELL, ROUNDS = 512, 20  # Beyond it, voices meet in cells of about this size, dr
 MARGIN = 3.0  # The log odds that a link needs: 95%.
 CROWD = 8  # While groups form, no voice is taken to compete with more than this many others.
 SPLIT_PENALTY = 5.0  # The log odds against one person being two speakers of one recording.
+MOST_CREDIT = 2.5  # Log odds. It is bounded, since a sample says little of the rarest lookalikes.
+SAMPLED, FEWEST_PAIRS = 300, 400
 TELLING = 3.0  # Seconds. With this much speech on both sides, one poor score rules a link out.
 DELEGATES = 6  # The longest members of a group, which speak for it.
 
@@ -42,6 +44,7 @@ def link(voices: Sequence[Voiceprint], recordings: Sequence[int], extractor: Ext
     match must be. A host's first two episodes cannot show that yet, so it is enforced at the end.
     """
     seconds = np.array([voice.seconds for voice in voices])
+    credit = _credit(voices, recordings, extractor)
 
     def log_odds(first: list[int], second: list[int], rivals: float) -> float:
         """From the pooled voices, which are the least noisy, unless any two members disagree."""
@@ -53,7 +56,7 @@ def link(voices: Sequence[Voiceprint], recordings: Sequence[int], extractor: Ext
             return -math.inf
         if scores.size > 1:
             scores = extractor.compare([extractor.pool(one)], [extractor.pool(other)])
-        return float(scores[0, 0]) - math.log(rivals)
+        return float(scores[0, 0]) + credit - math.log(rivals)
 
     parents = list(range(len(voices)))
     groups = {index: _Group(1, [index], {recording}) for index, recording in enumerate(recordings)}
@@ -64,7 +67,7 @@ def link(voices: Sequence[Voiceprint], recordings: Sequence[int], extractor: Ext
             index = parents[index]
         return index
 
-    for _, i, j in sorted(likely_pairs(voices, recordings, extractor, MARGIN), reverse=True):
+    for _, i, j in sorted(likely_pairs(voices, recordings, extractor, MARGIN - credit), reverse=True):
         small, large = sorted((root(i), root(j)), key=lambda index: (groups[index].size, index))
         one, other = groups[small], groups[large]
         if small == large or (attempt := (small, one.size, large, other.size)) in refused:
@@ -102,6 +105,24 @@ def likely_pairs(
         others = [other for other in row if other >= 0]
         scores = extractor.compare([voices[index]], [voices[other] for other in others])[0] if others else []
         yield from ((float(s), index, other) for s, other in zip(scores, others, strict=True) if s >= least)
+
+
+def _credit(voices: Sequence[Voiceprint], recordings: Sequence[int], extractor: Extractor) -> float:
+    """How much more a good score means in this run than the extractor, which must fear any audio, allows.
+
+    Most pairs are strangers, so their spread says how often chance gives a score of `MARGIN`. A shared
+    channel or many regulars widen that spread, and then there is no credit.
+    """
+    step = len(voices) // SAMPLED + 1
+    sample, owners = list(voices[::step]), np.array(recordings[::step])
+    apart = owners[:, None] < owners
+    if apart.sum() < FEWEST_PAIRS:
+        return 0.0
+    middle, high = np.percentile(extractor.compare(sample, sample)[apart], [50, 95])
+    spread = max(high - middle, 1.0) / 1.4  # 1.645 for a normal curve; real tails are heavier.
+    # Against one person's scores, which lie anywhere in a range of about 10.
+    log_ratio = (max(MARGIN - middle, 0) / spread) ** 2 / 2 + math.log(spread * math.sqrt(2 * math.pi) / 10)
+    return float(np.clip(log_ratio - MARGIN, 0, MOST_CREDIT))
 
 
 def _nearest(vectors: Floats, owners: Ints) -> Ints:

@@ -93,9 +93,14 @@ class GmmExtractor(Extractor):
     def comparison_terms(self, first: Sequence[Voiceprint], second: Sequence[Voiceprint]) -> Floats:
         """[first, second, terms]: the CLR and the voice space's ratio, before calibration."""
         models = self.models
-        clr = models.genders.cross_ratios(statistics_of(models, first)[1], statistics_of(models, second)[1])
+        sides = [statistics_of(models, side)[1] for side in (first, second)]
+        own = np.sqrt(np.outer(*(models.genders.own_ratios(side).clip(1e-3) for side in sides)))
         one, other = (voices_of(side, len(models.space.centre)) for side in (first, second))
-        return terms(models.space.ratios(one, other), clr, one.seconds, other.seconds)
+        parts = terms(
+            models.space.ratios(one, other), models.genders.cross_ratios(*sides), one.seconds, other.seconds
+        )
+        # Unusual audio has a high CLR with all audio like it, so the CLR also counts as a share of their own.
+        return np.dstack([parts, parts[..., 1] / own])
 
     def female_probability(self, voiceprint: Voiceprint) -> float:
         score = self.models.genders.female_scores(statistics_of(self.models, [voiceprint])[1])[0]

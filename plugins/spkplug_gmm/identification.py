@@ -93,9 +93,22 @@ def mean_log_ratios(background: Mixture, heard: Floats, enrolled: Floats) -> Flo
 
     Frames keep the components that the background gave them, so statistics are enough.
     """
-    means, variances = background.means, background.variances
-    shifts = residuals(enrolled, means, variances)[1] / (enrolled[..., COUNT] + RELEVANCE)
-    sums, counts = residuals(heard, means, variances)[1], heard[..., 0]
-    gains = sums.reshape(len(heard), means.size) @ shifts.reshape(len(enrolled), means.size).T
-    ratios = gains - counts @ (shifts**2).sum(axis=2).T / 2
-    return np.asarray(ratios / np.maximum(counts.sum(axis=1, keepdims=True), 1))
+    return np.asarray(_heard_terms(background, heard) @ _model_terms(background, enrolled).T)
+
+
+def own_log_ratios(background: Mixture, voices: Floats) -> Floats:
+    """[voices]: the diagonal of `mean_log_ratios` of the voices against themselves."""
+    return np.asarray((_heard_terms(background, voices) * _model_terms(background, voices)).sum(axis=1))
+
+
+def _heard_terms(background: Mixture, heard: Floats) -> Floats:
+    sums, counts = residuals(heard, background.means, background.variances)[1], heard[..., 0]
+    terms = np.hstack([sums.reshape(len(heard), background.means.size), counts])
+    return np.asarray(terms / np.maximum(counts.sum(axis=1, keepdims=True), 1))
+
+
+def _model_terms(background: Mixture, enrolled: Floats) -> Floats:
+    shifts = residuals(enrolled, background.means, background.variances)[1] / (
+        enrolled[..., COUNT] + RELEVANCE
+    )
+    return np.hstack([shifts.reshape(len(enrolled), background.means.size), -(shifts**2).sum(axis=2) / 2])

@@ -5,7 +5,7 @@ import numpy as np
 
 from spkplug import Array, Floats, Ints
 from spkplug_gmm.features import timbre_features
-from spkplug_gmm.identification import mean_log_ratios
+from spkplug_gmm.identification import mean_log_ratios, own_log_ratios
 from spkplug_gmm.mixture import Mixture
 
 
@@ -36,8 +36,17 @@ class GenderModels:
         """[first, second]: equation 3's CLR, against the background of the pair's likelier gender."""
         by_gender = []
         for gender, background in enumerate((self.male, self.female)):
-            shape = (2, len(background.weights), 1 + background.means.shape[1])
-            k, j = (side[:, 2:].reshape(len(side), *shape)[:, gender] for side in (first, second))
+            k, j = self._sums(first, gender), self._sums(second, gender)
             by_gender.append(mean_log_ratios(background, k, j) + mean_log_ratios(background, j, k).T)
         female = self.female_scores(first)[:, None] + self.female_scores(second) > 0
         return np.where(female, by_gender[1], by_gender[0])
+
+    def own_ratios(self, statistics: Floats) -> Floats:
+        """[voices]: each voice's CLR with itself, which is high for an unusual voice or channel."""
+        male = own_log_ratios(self.male, self._sums(statistics, 0))
+        female = own_log_ratios(self.female, self._sums(statistics, 1))
+        return 2 * np.where(self.female_scores(statistics) > 0, female, male)
+
+    def _sums(self, statistics: Floats, gender: int) -> Floats:
+        components, dimensions = self.male.means.shape
+        return statistics[:, 2:].reshape(len(statistics), 2, components, 1 + dimensions)[:, gender]

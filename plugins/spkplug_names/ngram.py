@@ -1,6 +1,6 @@
 """The paper's baseline (section 3), after Tranter."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import prod
 from typing import Self
@@ -41,18 +41,14 @@ class Ngram(TextResolver):
         return attrs.evolve(self, weights={**untrained.weights, "rules": rules})
 
     def beliefs(self, scene: Scene) -> Iterator[Belief]:
-        rules, found = self.weights["rules"], []
-        totals: dict[int, float] = defaultdict(float)
+        """Equation 1 as it stands. Made to sum to 1, the many weak candidates would drown the good one."""
+        rules = self.weights["rules"]
         for speaker, name in _full_pairs(scene):
             near = scene.mentions_near(speaker, name)
             fired = [backed_off(rules_of(scene, mention, side), rules) for mention, side in near]
             score = combined({rule: p for each in fired for rule, p in each.items()}.values())
             proof = max(range(len(near)), key=lambda at: combined(fired[at].values()))
-            found.append(Belief(speaker, name, score, near[proof][0]))
-            totals[speaker] += score
-        # Equation 1 fixes only proportions. Scaling up would make any lone candidate certain.
-        for belief in found:
-            yield belief._replace(probability=belief.probability / max(1.0, totals[belief.speaker]))
+            yield Belief(speaker, name, score, near[proof][0])
 
 
 def backed_off(fired: Mapping[tuple[int, int], str], rules: Mapping[str, float]) -> dict[str, float]:

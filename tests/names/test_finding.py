@@ -40,6 +40,8 @@ def test_finds_a_name_whole(name):
         ("That was Ada Lovelace's idea.", ["Ada Lovelace"]),
         ("Thanks Ada. That is all we have.", ["Ada"]),
         ("This is Martin Luther King Jr. on the phone.", ["Martin Luther King"]),
+        ("Like I said, I'm Ada Lovelace.", ["Ada Lovelace"]),
+        ("Then she said, hello, my name is Ada Lovelace.", []),
         ("What are you doing, Ad-Ada?", ["Ada"]),
         ("Will you mark the bill? I hope so, said NASA on Tuesday.", []),
         ("hello and welcome i'm ada lovelace and this is the news", ["Ada Lovelace"]),

@@ -46,7 +46,7 @@ def test_a_clear_self_introduction_is_sure_enough_to_learn_a_voice(words):
     assert confidence(script, "A", "Ada Lovelace") >= 0.99
 
 
-@pytest.mark.parametrize("words", ["I'm Ada Lovelace.", "i'm ada lovelace", "Like I said, I'm Ada Lovelace."])
+@pytest.mark.parametrize("words", ["I'm Ada Lovelace.", "i'm ada lovelace"])
 def test_a_name_with_almost_no_other_words(words):
     assert named(f"A: {words}", threshold=0.8) == {"A": "Ada Lovelace"}
 

@@ -149,3 +149,13 @@ def test_variants_change_what_they_say_they_do():
     split = with_split_speaker(long, Random(0))
     assert {each.speaker for each in split.conversation.segments} == set(split.names)
     assert (len(split.names), len(set(split.names.values()))) == (3, 2)
+
+
+def test_weak_rivals_do_not_lower_a_rules_probability():
+    rules = {"current: im [name]": 0.9, "current: like [name]": 0.4}
+    resolver = Ngram(weights={"words": Ngram.shipped().weights["words"], "rules": rules})
+    answers = resolver.resolve(conversation("A: I'm Ada Lovelace. We like Tom Hardy."))
+    assert [(each.name, round(each.confidence, 2)) for each in answers["A"]] == [
+        ("Ada Lovelace", 0.9),
+        ("Tom Hardy", 0.4),
+    ]

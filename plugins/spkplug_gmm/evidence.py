@@ -43,7 +43,7 @@ def observe(models: Models, recording: Recording, cast: Cast) -> Observations:
     relative = _relative_ratios(space, clusters, voices_of(enrolled, len(space.centre)))
     ratios = [by_segment, *map(recording.expected, [by_cluster, by_rivalry, *relative])]
     person = people(space, clusters)
-    talk = recording.expected(np.bincount(person, clusters.seconds)[person, None])[:, 0]
+    talk = recording.expected(np.bincount(person, clusters.seconds).astype(float)[person, None])[:, 0]
     probabilities = with_non_speech(by_paper, speech)
     points = space.points(recording.vectors, recording.seconds)[0]
     groups = person[recording.clusters[:, 0]]
@@ -159,7 +159,7 @@ def _sound(recording: Recording, speech: Floats) -> list[Floats]:
     steady = steady_pitch(table)
 
     def movement(column: int) -> Floats:
-        return np.abs(np.diff(table[:, column] * STEPS[column], prepend=0))
+        return np.asarray(np.abs(np.diff(table[:, column] * STEPS[column], prepend=0)))
 
     vowels = span_means(steady, bounds)
     # Speech glides where music holds its notes, and rises and falls where a crowd does not.
@@ -183,7 +183,7 @@ def _directions(points: Floats) -> Floats:
     """Unit vectors, less half of what the whole recording shares, which is mostly its channel."""
     centred = points - 0.5 * points.sum(axis=0) / (len(points) + 10)
     centred[~centred.any(axis=1), 0] = 1
-    return unit(centred).astype(np.float32)
+    return np.asarray(unit(centred), np.float32)
 
 
 def _links(recording: Recording, groups: Ints) -> dict[str, Ints]:

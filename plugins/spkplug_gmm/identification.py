@@ -29,6 +29,8 @@ SPECTRAL = slice(1, TABLE_1.stop + CEPSTRA - 11 + 1)
 HISTOGRAM = slice(SPECTRAL.stop, SPECTRAL.stop + len(PITCH_MARKS))
 # Pauses say nothing of the voice. They count a little, so that a span with no speech still has statistics.
 PAUSE_WEIGHT = np.float32(0.01)
+# Spans this close are aligned in one go, which is quicker than skipping the gap.
+JOINED_FRAMES = 64
 
 
 def frame_columns(table: Array, start: int, stop: int) -> Floats:
@@ -60,7 +62,7 @@ class Identifier:
         for first, last in blocks(len(bounds), 128):
             batch = bounds[first:last]
             sums = np.zeros((len(batch), *self.shape), np.float32)
-            for start, stop in pieces(merge_spans(batch, gap=64).astype(int)):
+            for start, stop in pieces(merge_spans(batch.astype(float), gap=JOINED_FRAMES).astype(int)):
                 columns = frame_columns(table, start, stop)
                 shares, _ = self.background.align(columns[:, TABLE_1])
                 columns *= np.maximum(voice[start:stop, None], PAUSE_WEIGHT)

@@ -36,11 +36,13 @@ def test_a_regular_links_where_one_pair_alone_would_not():
     assert [0, 1] not in groups([*regular[:2], *np.eye(400)[41:]])
 
 
-def test_a_match_counts_for_more_among_strangers_who_are_far_apart():
+def test_a_group_s_match_counts_for_more_among_strangers_who_are_far_apart():
+    trio = np.eye(60)[0] + 0.68 * np.eye(60)[1:4]
+    assert [0, 1, 2] in groups([*trio, *np.eye(60)[5:]])
+    one_channel = np.eye(60)[5:] + np.linspace(0, 1.3, 55)[:, None] * np.eye(60)[4]
+    assert [0, 1, 2] not in groups([*trio, *one_channel])
     pair = np.eye(60)[0] + 0.6 * np.eye(60)[1:3]
-    assert [0, 1] in groups([*pair, *np.eye(60)[4:]])
-    one_channel = np.eye(60)[4:] + np.linspace(0, 1.3, 56)[:, None] * np.eye(60)[3]
-    assert [0, 1] not in groups([*pair, *one_channel])
+    assert [0, 1] not in groups([*pair, *np.eye(60)[5:]])
 
 
 def test_searching_by_cells_finds_what_the_full_search_does(monkeypatch):

@@ -85,6 +85,7 @@ def link(voices: Sequence[Voiceprint], recordings: Sequence[int], extractor: Ext
     for index, group in enumerate(groups[each] for each in roots.tolist()):
         if others := [each for each in group.delegates if each != index]:
             odds[index] = log_odds([index], others, len(voices) / (group.size - 1))
+            odds[index] -= credit * (group.size == 2)  # A lone pair is where lookalikes meet.
     roots = np.where(odds >= MARGIN, roots, len(voices) + np.arange(len(voices)))
     return Links(roots, np.where(np.bincount(roots)[roots] > 1, sigmoid(odds), 1.0))
 

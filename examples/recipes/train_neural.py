@@ -26,7 +26,7 @@ from spkplug_neural.evidence import STRICTNESS
 from spkplug_neural.grouping import group_voices, totals
 from spkplug_neural.networks import load_networks
 from spkplug_neural.segmentation import FRAME_SECONDS, frame_times
-from spkplug_neural.segments import Segments, segments_of
+from spkplug_neural.segments import Segments, piece_seconds, segments_of
 from spkplug_searn import EasyFirst, LeftToRight
 from spkplug_searn.labelers import MODELS
 
@@ -35,6 +35,7 @@ FRAME_STRIDE = 3
 NOISE_CLIPS = 1500
 # Giving a stranger a name costs this many times what any other error does.
 NAMING_A_STRANGER = 2.0
+CLEAR_SECONDS = 0.7
 Rows = tuple[Floats, Floats, Floats]
 
 
@@ -190,12 +191,12 @@ def train_scorers(
 
 
 def cautious_example(episode: Analysed, extractor: NeuralExtractor) -> spkplug.Example:
+    """Not for scraps and overlaps, which nobody can place: caution there would only invent strangers."""
     example = spkplug.example_from(extractor.observe(episode.analysis, episode.voices), episode.reference)
     costs, other = example.costs.copy(), example.observations.other
-    strangers = example.truth == other
-    costs[strangers, :other] += (NAMING_A_STRANGER - 1) * (
-        costs[strangers, :other] - costs[strangers, other, None]
-    )
+    strangers = (example.truth == other) & (piece_seconds(episode.analysis) >= CLEAR_SECONDS)
+    regrets = costs[strangers, :other] - costs[strangers, other, None]
+    costs[strangers, :other] += (NAMING_A_STRANGER - 1) * regrets
     return spkplug.Example(example.observations, costs)
 
 

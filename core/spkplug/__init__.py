@@ -7,7 +7,7 @@ from spkplug.align import Aligned, assign_speakers, is_diarized
 from spkplug.archive.folders import by_stem, files_under, is_media, matching
 from spkplug.archive.outputs import Outputs
 from spkplug.archive.workers import Workers
-from spkplug.arrays import Array, Floats, Ints, Seconds, sigmoid, softmax, unit
+from spkplug.arrays import Array, Floats, Ints, Seconds, sigmoid, softmax, totals, unit
 from spkplug.audio.clips import cut, save_clips, wav_bytes
 from spkplug.audio.container import MEDIA_SUFFIXES, MediaInfo, Track, probe_media
 from spkplug.audio.decode import Audio
@@ -157,6 +157,7 @@ __all__ = [
     "softmax",
     "speaker_spans",
     "speakers_from",
+    "totals",
     "true_runs",
     "unit",
     "wav_bytes",

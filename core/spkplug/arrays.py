@@ -26,3 +26,12 @@ def softmax(scores: Floats) -> Floats:
     weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
     shares: Floats = weights / weights.sum(axis=-1, keepdims=True)
     return shares
+
+
+def totals(values: Floats, labels: Ints, count: int = 0) -> Floats:
+    """The rows of `values` added up by label, for the labels from 0 to the highest, and at least `count`."""
+    order = np.argsort(labels, kind="stable")
+    starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
+    sums = np.zeros((max(count, labels.max(initial=-1) + 1), *values.shape[1:]), values.dtype)
+    sums[labels[order[starts]]] = np.add.reduceat(values[order], starts)
+    return sums

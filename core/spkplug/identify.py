@@ -12,9 +12,9 @@ from spkplug.result import Candidate, Evidence, Result, Segment, Speaker
 
 # A name less likely than this is not worth listing.
 WORTH_LISTING = 0.05
-# A name that the labeler has chosen for much speech is likelier than either score says. For a few
-# seconds it is less likely: in real recordings, murmurs and noises resemble clips by chance.
-CHOSEN_LOG_ODDS, CONVINCING_SECONDS = 0.8, 8.0
+# A name that the labeler has chosen is likelier than either score says. On simulated episodes it is
+# likelier by 0.8 with `neural` and 0.9 with `gmm`.
+CHOSEN_LOG_ODDS = 0.9
 MOST_CARRIED = 1.2
 
 
@@ -107,8 +107,7 @@ def _name_confidence(by_voice: float, confidences: Floats, durations: Floats) ->
         [by_voice, np.average(confidences[surer], weights=durations[surer] + 1e-6)], 1e-6, 1 - 1e-6
     )
     odds = np.log(chances / (1 - chances))
-    talk = np.clip(np.log(durations.sum() / CONVINCING_SECONDS + 1e-6), -2, 1)
-    return float(sigmoid(min(odds.mean(), odds.min() + MOST_CARRIED) + CHOSEN_LOG_ODDS * talk))
+    return float(sigmoid(min(odds.mean(), odds.min() + MOST_CARRIED) + CHOSEN_LOG_ODDS))
 
 
 def _within(spans: Floats, duration: float) -> Floats:

@@ -19,14 +19,14 @@ from sklearn.neural_network import MLPClassifier
 import simulate_acoustics as acoustics
 import spkplug
 from analysed_episodes import Analysed, analysed, variations, with_noises
-from spkplug import SAMPLE_RATE, Floats
+from spkplug import SAMPLE_RATE, Floats, totals
 from spkplug_neural import NeuralExtractor, boundaries, scoring
 from spkplug_neural.downloads import SEGMENTATION, SPEAKER
 from spkplug_neural.evidence import STRICTNESS
-from spkplug_neural.grouping import group_voices, totals
+from spkplug_neural.grouping import group_voices
 from spkplug_neural.networks import load_networks
 from spkplug_neural.segmentation import FRAME_SECONDS, frame_times
-from spkplug_neural.segments import Segments, piece_seconds, segments_of
+from spkplug_neural.segments import Segments, segments_of
 from spkplug_searn import EasyFirst, LeftToRight
 from spkplug_searn.labelers import MODELS
 
@@ -34,8 +34,7 @@ CASTS_FOR_SCORERS, CASTS_FOR_LABELERS = 8, 3
 FRAME_STRIDE = 3
 NOISE_CLIPS = 1500
 # Giving a stranger a name costs this many times what any other error does.
-NAMING_A_STRANGER = 2.0
-CLEAR_SECONDS = 0.7
+NAMING_A_STRANGER = 4.0
 Rows = tuple[Floats, Floats, Floats]
 
 
@@ -191,10 +190,10 @@ def train_scorers(
 
 
 def cautious_example(episode: Analysed, extractor: NeuralExtractor) -> spkplug.Example:
-    """Not for scraps and overlaps, which nobody can place: caution there would only invent strangers."""
+    """Not for a voice under another, which is hard to place: caution there would only invent strangers."""
     example = spkplug.example_from(extractor.observe(episode.analysis, episode.voices), episode.reference)
     costs, other = example.costs.copy(), example.observations.other
-    strangers = (example.truth == other) & (piece_seconds(episode.analysis) >= CLEAR_SECONDS)
+    strangers = (example.truth == other) & (episode.analysis.arrays["heard"][:, 1] > 0.5)
     regrets = costs[strangers, :other] - costs[strangers, other, None]
     costs[strangers, :other] += (NAMING_A_STRANGER - 1) * regrets
     return spkplug.Example(example.observations, costs)
@@ -222,7 +221,10 @@ def main() -> None:
     noise = noise_vectors(arguments.material, rng)
     learn("female", female_rows(episodes, arguments.material), balanced=True)
     train_scorers(episodes, noise, extractor, rng)
-    varied = [with_noises(each, noise, rng) for each in variations(episodes, CASTS_FOR_LABELERS, rng)]
+    varied = [
+        with_noises(each, noise, rng)
+        for each in variations(episodes, CASTS_FOR_LABELERS, rng, lookalikes=0.2)
+    ]
     train_labelers(varied, extractor, arguments.seed)
 
 

@@ -24,7 +24,7 @@ from spkplug_neural.downloads import SEGMENTATION, SPEAKER
 from spkplug_neural.evidence import observations_of
 from spkplug_neural.grouping import group_voices
 from spkplug_neural.networks import RANGES, REFINER, file_hash, load_networks
-from spkplug_neural.scoring import log_odds, match_features
+from spkplug_neural.scoring import clarity, log_odds, match_features
 from spkplug_neural.segments import piece_seconds, piece_spans, segments_at, segments_of
 
 # In an enrolment clip, a second voice this unlike the main one is somebody else's.
@@ -71,9 +71,11 @@ class NeuralExtractor(Extractor):
     def compare(self, first: Sequence[Voiceprint], second: Sequence[Voiceprint]) -> Floats:
         if not first or not second:
             return np.zeros((len(first), len(second)))
-        cosines = np.array([each.vector for each in first]) @ np.array([each.vector for each in second]).T
+        vectors, others = (np.array([each.vector for each in side]) for side in (first, second))
         seconds, other_seconds = (np.array([each.seconds for each in side]) for side in (first, second))
-        return log_odds("match", match_features(cosines, seconds, other_seconds))
+        odds = log_odds("match", match_features(vectors @ others.T, seconds, other_seconds))
+        # Murmurs and noises resemble each other whoever makes them.
+        return np.minimum(odds, odds * np.minimum.outer(clarity(vectors), clarity(others)))
 
     def observe(self, analysis: Analysis, cast: Cast, spans: Floats | None = None) -> Observations:
         return observations_of(segments_of(analysis) if spans is None else segments_at(analysis, spans), cast)

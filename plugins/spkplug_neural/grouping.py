@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from spkplug import Floats, Ints, softmax, unit
+from spkplug import Floats, Ints, softmax, totals, unit
 from spkplug_neural.segments import Segments, reliability
 
 # Shorter segments join the voices that longer ones have found, and found none themselves.
@@ -108,12 +108,6 @@ def _merged(tallies: Floats, within: float, limit: float) -> Ints:
             return labels
         into = np.unique(np.where(merging, closest, rows), return_inverse=True)[1]
         labels, tallies = into[labels], totals(tallies, into)
-
-
-def totals(values: Floats, labels: Ints) -> Floats:
-    """Rows added up by label. Every label from 0 to the highest occurs."""
-    order = np.argsort(labels, kind="stable")
-    return np.asarray(np.add.reduceat(values[order], np.flatnonzero(np.diff(labels[order], prepend=-1))))
 
 
 def _assigned(

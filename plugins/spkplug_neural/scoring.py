@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from spkplug import Floats, unit
+from spkplug import Floats, sigmoid, unit
 from spkplug_neural.grouping import Groups
 from spkplug_neural.networks import DATA
 from spkplug_neural.segments import Segments, reliability
@@ -34,6 +34,11 @@ def log_odds(name: str, features: Floats) -> Floats:
 
 def logit(probabilities: Floats) -> Floats:
     return np.asarray(np.log((probabilities + 0.005) / (1.005 - probabilities)))
+
+
+def clarity(vectors: Floats) -> Floats:
+    """Near 1 for the embedding of a voice, and near 0 for one that is more like noise."""
+    return sigmoid(2 * log_odds("voiced", vectors) + 2)
 
 
 def match_features(cosines: Floats, seconds: Floats, other_seconds: Floats) -> Floats:

@@ -1,8 +1,10 @@
 """Whole-recording templates that name nobody: easy segments enrol a speaker for the hard ones."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
-from spkplug import Floats, HistoryTemplate, Ints, Labeling, Observations, unit
+from spkplug import Floats, HistoryTemplate, Ints, Labeling, Observations, totals, unit
 from spkplug_templates.nearby import by_role
 
 # A longer segment says no more about the voice, and may hide a second one.
@@ -11,6 +13,8 @@ LONGEST_SECONDS = 3.0
 HALF_KNOWN_SECONDS = 3.0
 # Means of many segments that are less alike than this may be two people.
 ONE_VOICE = 0.85
+
+_centres: "WeakKeyDictionary[Observations, Floats]" = WeakKeyDictionary()
 
 
 def vote_weights(observations: Observations, history: Labeling) -> Floats:
@@ -45,27 +49,32 @@ class VoiceSimilarity(HistoryTemplate):
         """
         candidates, other, groups = observations.candidates, observations.other, observations.groups
         weights = vote_weights(observations, history)
-        voices = np.where(history.labels == other, candidates + groups, history.labels.clip(0))
-        count = candidates + groups.max() + 1
-        sums, seconds = (
-            _sums(observations.vectors, weights, voices, count),
-            np.bincount(voices, weights, count),
+        decided = np.flatnonzero(weights)
+        # A row for each candidate, one for nobody yet, and one for each group that has a stranger.
+        voices = np.where(history.labels == other, candidates + 1 + groups, history.labels)[decided]
+        present, rows = np.unique(np.r_[: candidates + 1, voices], return_inverse=True)
+        rows = rows[candidates + 1 :]
+        sums = totals(
+            observations.vectors[decided] * weights[decided, None].astype(np.float32), rows, len(present)
         )
+        seconds = np.bincount(rows, weights[decided], len(present))
         centres, known = unit(sums), seconds / (seconds + HALF_KNOWN_SECONDS)
         cosines = observations.vectors[positions] @ centres.T
         columns = np.tile(np.arange(candidates), (len(positions), 1))
-        columns[:, other] = candidates + (cosines * np.sqrt(known))[:, candidates:].argmax(axis=1)
+        if len(present) > candidates + 1:
+            columns[:, other] = candidates + (
+                cosines[:, candidates:] * np.sqrt(known[candidates:], dtype=np.float32)
+            ).argmax(axis=1)
         usual = np.linalg.norm(sums, axis=1) / (seconds + HALF_KNOWN_SECONDS)
-        group_centres = unit(_sums(observations.vectors, observations.durations, groups, count - candidates))
-        of_group = (group_centres @ centres.T)[groups[positions, None], columns]
+        of_group = (_group_centres(observations) @ centres.T)[groups[positions, None], columns]
         return np.array([np.take_along_axis(cosines, columns, 1), known[columns], usual[columns], of_group])
 
 
-def _sums(vectors: Floats, weights: Floats, rows: Ints, count: int) -> Floats:
-    """[count, dimensions]: the weighted vectors, added up by row."""
-    votes = np.zeros((count, len(rows)), np.float32)
-    votes[rows, np.arange(len(rows))] = weights
-    return np.asarray(votes @ vectors)
+def _group_centres(observations: Observations) -> Floats:
+    if observations not in _centres:
+        weighted = observations.vectors * observations.durations[:, None].astype(np.float32)
+        _centres[observations] = unit(totals(weighted, observations.groups, observations.groups.max() + 1))
+    return _centres[observations]
 
 
 def _best_of_the_others(scores: Floats) -> Floats:

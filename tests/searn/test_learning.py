@@ -56,7 +56,19 @@ def test_history_halves_the_error_on_an_unseen_cast(cls):
     unseen = make_example(400, names=("Dee", "Eve", "Flo", "Gus", "Hal"), seed=3)
     labeling = trained.label(unseen.observations)
     assert error(unseen, labeling.labels) < error(unseen, unseen.observations.decision) / 2
-    assert labeling.confidences.mean() == pytest.approx((labeling.labels == unseen.truth).mean(), abs=0.06)
+
+
+def test_confidence_is_the_share_of_speech_that_is_right():
+    training = [make_example(400, seed=seed, noise=3) for seed in (1, 2)]
+    trained = EasyFirst(templates=TEMPLATES[1:], iterations=3, beta_step=0.5).fit(training)
+    unseen = make_example(1500, seed=3, noise=3)
+    labeling, seen = trained.label(unseen.observations), unseen.observations
+    speech = (labeling.labels != seen.non_speech) & (unseen.truth != seen.non_speech)
+    for sure in (True, False):
+        chosen = speech & ((labeling.confidences > np.median(labeling.confidences)) == sure)
+        right, seconds = (labeling.labels == unseen.truth)[chosen], seen.durations[chosen]
+        claimed = np.average(labeling.confidences[chosen], weights=seconds)
+        assert claimed == pytest.approx(np.average(right, weights=seconds), abs=0.08)
 
 
 def test_the_policys_share_rises_from_zero_by_a_tenth(monkeypatch):

@@ -191,8 +191,7 @@ def test_runs_without_scipy_or_sklearn():
 
 
 @pytest.mark.skipif(not AMI.is_dir(), reason="needs the AMI clips")
-def test_finds_a_real_voice_and_shows_no_absent_name():
+def test_names_a_real_voice_and_no_absent_one():
     found = label(GMM.analyze(Audio(AMI / "episodes" / "dev01.opus")), enrolled(AMI / "voices"))
-    spans = found.get("MEE009", found.get("? MEE009"))
-    assert share(spans, np.array([[7.0, 11.8]])) > 0.8
+    assert share(found["MEE009"], np.array([[7.0, 11.8]])) > 0.8
     assert {name for name in found if not name.startswith("?")} <= {"MEE009", "MEE012"}

@@ -9,6 +9,7 @@ from spkplug import Document, Result
 from spkplug_formats.captions import Subtitles
 from spkplug_formats.cues import Cue, result_of
 from spkplug_formats.rolling import unroll
+from spkplug_formats.teams import is_teams_clock, padded, with_voices
 from spkplug_formats.values import clock, on_line, one_line, printable, required_seconds
 
 _TIME = r"-?\d[\d:.,]{0,24}"
@@ -78,13 +79,17 @@ def read_cues(document: Document, dialect: str) -> Result:
     header, _, id = _between(lines[: timings[0][0]], dialect, header=True)
     numbered, notes, cues = id.isdigit(), "", []
     ends = [*(at for at, _ in timings[1:]), None]
+    teams = is_teams_clock([time for _, found in timings for time in found.group(1, 2)])
+    plain = padded if teams else _with_milliseconds
     for number, ((at, found), end) in enumerate(zip(timings, ends, strict=True)):
         with on_line(document, at + 1):
-            start, stop = (required_seconds(_with_milliseconds(time)) for time in found.group(1, 2))
+            start, stop = (required_seconds(plain(time)) for time in found.group(1, 2))
         fields = {"id": id if dialect == "vtt" else "", "settings": one_line(found[3]), "notes": notes}
         markup, notes, id = _between(lines[at + 1 : end], dialect, numbered=numbered, last=end is None)
         fields = {key: value for key, value in fields.items() if value}
         cues.append(Cue(start, max(start, stop), markup, dialect, number, fields))
+    if teams and dialect != "vtt":
+        cues = with_voices(cues)
     extra = {"vtt_header": header * (header != "WEBVTT"), "vtt_footer": notes} if dialect == "vtt" else {}
     return result_of(document.recording, unroll(cues), {key: value for key, value in extra.items() if value})
 

@@ -221,3 +221,17 @@ def test_a_resolver_that_breaks_its_contract_is_named(home, monkeypatch):
     monkeypatch.delenv("SPKPLUG_DEBUG")
     with pytest.raises(spkplug.PluginError, match="resolver overconfident"):
         run(write_transcript(home / "talk.json", [("S1", "Hi.")]), resolver=Overconfident())
+
+
+def test_an_earlier_results_guesses_yield_to_the_cast(home):
+    lines = [("SPEAKER_00", "I am Cy Young."), ("SPEAKER_01", "I am Di Ray."), ("Bennie Hill", "Hi.")]
+    run(write_transcript(home / "ep.json", lines), output="first.json")
+    assert labels(run("first.json")) == ["Cy Young", "Di Ray", "Bennie Hill"]
+    assert labels(run("first.json", cast=["Cy Young"])) == ["Cy Young", "SPEAKER_01", "Bennie Hill"]
+
+
+def test_an_earlier_results_guesses_yield_to_an_enrolled_voice(home):
+    lines = [("SPEAKER_00", "I am Napoleon Bonaparte."), ("SPEAKER_01", "I am Cy Young.")]
+    assert labels(run(write_transcript(home / "words.json", lines), output="first.json"))[0] != "Ada"
+    result = run(record(home / "ep.wav", ADA, CY), transcript="first.json", voices="voices")
+    assert [(s.name, s.source) for s in result.speakers] == [("Ada", "voice"), ("Cy Young", "text")]

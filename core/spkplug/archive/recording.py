@@ -86,6 +86,8 @@ class Listener:
             result, people = transcript, [_from_transcript(each) for each in transcript.speakers]
         content, names = content_of(result), corrected(result, self.corrections)
         for index, person in enumerate(people):
+            if self._overrules(person):
+                person = attrs.evolve(person, given=None)
             if (name := names.get(person.id)) is not None:
                 given = Speaker(person.id, name or None, float(bool(name)), "correction")
                 person = attrs.evolve(person, given=given)
@@ -100,6 +102,13 @@ class Listener:
     def reread(self, task: tuple[Recording, Mapping[str, str]], threads: int) -> list[Person]:
         """Read the words again, knowing the names that other recordings have settled."""
         return self._read(task[0].result, task[0].people, task[1])
+
+    def _overrules(self, person: Person) -> bool:
+        """Whether the cast or an enrolled voice rules out a name that an earlier result only inferred."""
+        if not person.given or person.given.source not in ("voice", "text", "learned"):
+            return False
+        allowed = [person.enrolled_as] if person.enrolled_as else self.cast
+        return bool(allowed) and name_key(person.given.name or "") not in map(name_key, allowed)
 
     def _with_audio(
         self, job: Job, transcript: Result | None, threads: int, notices: list[str]

@@ -125,6 +125,9 @@ class Batch:
             try:
                 self.outputs.write(recording.job.place, result, settings.voices)
             except SpkplugError as error:
+                # A format knows only the stem, which several inputs may share.
+                cause = str(error).removeprefix(f"{result.recording}: ")
+                error.args = (f"{recording.job}: {cause}",)
                 self.failures[recording.job.path] = error
             else:
                 yield recording.job, result

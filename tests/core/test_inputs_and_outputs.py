@@ -156,3 +156,9 @@ def test_pages_come_with_their_results_and_an_index(home):
     assert cli("run", "in", "-o", "out", "--format", "html") == 0
     written = {path.name for path in Path("out").glob("[!.]*")}
     assert written == {"ep.html", "ep.json", "index.html", "index.json", "_index.html"}
+
+
+def test_a_result_that_cannot_be_written_names_its_input(home):
+    Path("talk.txt").write_text("Ada: Hello.\nBen: Hi.\nAda: Bye.\n")
+    with pytest.raises(spkplug.OutputError, match=r"^talk\.txt: the transcript has no times"):
+        run("talk.txt", output="out.srt")

@@ -58,9 +58,7 @@ def variations(
             speakers = episode.reference.labels()
             absent = rng.integers(len(everyone), size=rng.choice([0, 0, 1, 2, 4, 8, 16])).tolist()
             for name, voice in episode.voices.items():
-                if (
-                    name not in cast and rng.random() < lookalikes
-                ):  # Strangers sound like cast members.
+                if name not in cast and rng.random() < lookalikes:  # Strangers sound like cast members.
                     absent.append(np.argsort(-population @ voice.vector)[rng.integers(LOOKALIKES)])
             cast |= dict(everyone[index] for index in absent if everyone[index][0] not in speakers)
             varied = attrs.evolve(episode, voices=cast)

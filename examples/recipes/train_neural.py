@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import attrs
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
@@ -27,7 +28,7 @@ from spkplug_neural.grouping import group_voices
 from spkplug_neural.networks import load_networks
 from spkplug_neural.segmentation import FRAME_SECONDS, frame_times
 from spkplug_neural.segments import Segments, segments_of
-from spkplug_searn import EasyFirst, LeftToRight
+from spkplug_searn import EasyFirst, LeftToRight, Searn
 from spkplug_searn.labelers import MODELS
 
 CASTS_FOR_SCORERS, CASTS_FOR_LABELERS = 8, 3
@@ -199,12 +200,28 @@ def cautious_example(episode: Analysed, extractor: NeuralExtractor) -> spkplug.E
     return spkplug.Example(example.observations, costs)
 
 
+def against_noises(labeler: Searn, episodes: list[Analysed], examples: list[spkplug.Example]) -> Searn:
+    """Caution raises "someone else" over "not speech" too, and laughter would become a stranger.
+
+    Raise "not speech" as much, in the same segments. Least squares finds the features that mark them.
+    """
+    evidence, marked = [], []
+    for episode, example in zip(episodes[:50], examples, strict=False):
+        seen = example.observations
+        evidence.append(seen.evidence.reshape(-1, seen.evidence.shape[2]))
+        marked.append(np.outer(episode.analysis.arrays["heard"][:, 1], np.eye(seen.candidates)[-1]).ravel())
+    marker = np.linalg.lstsq(np.vstack(evidence).astype(float), np.concatenate(marked))[0]
+    weights = labeler.weights["evidence"] + np.log(NAMING_A_STRANGER) * marker
+    return attrs.evolve(labeler, weights={**labeler.weights, "evidence": weights.astype(np.float32)})
+
+
 def train_labelers(varied: list[Analysed], extractor: NeuralExtractor, seed: int) -> None:
     examples = [cautious_example(each, extractor) for each in varied]
     registry = spkplug.default_registry()
     for cls, file in [(EasyFirst, "neural.zip"), (LeftToRight, "neural-left-to-right.zip")]:
         templates = tuple(registry.create(spkplug.HistoryTemplate, name) for name in cls.default_templates)
-        spkplug.Model(cls(templates=templates).fit(examples, seed), extractor).save(MODELS / file)
+        labeler = against_noises(cls(templates=templates).fit(examples, seed), varied, examples)
+        spkplug.Model(labeler, extractor).save(MODELS / file)
 
 
 def main() -> None:

@@ -73,7 +73,7 @@ class VoiceSimilarity(HistoryTemplate):
 def _group_centres(observations: Observations) -> Floats:
     if observations not in _centres:
         weighted = observations.vectors * observations.durations[:, None].astype(np.float32)
-        _centres[observations] = unit(totals(weighted, observations.groups, observations.groups.max() + 1))
+        _centres[observations] = unit(totals(weighted, observations.groups))
     return _centres[observations]
 
 

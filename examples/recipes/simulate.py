@@ -16,9 +16,9 @@ from pathlib import Path
 
 import attrs
 import numpy as np
+
 import simulate_acoustics as acoustics
 from simulate_acoustics import Generator, at_level, coloured, faded, in_room, microphone, sped
-
 from spkplug import SAMPLE_RATE, Audio, Floats, frames, merge_spans, true_runs
 
 FRAME = 160

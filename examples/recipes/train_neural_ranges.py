@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from simulate import FRAME, loud_frames
 
 import spkplug
+from simulate import FRAME, loud_frames
 from spkplug import SAMPLE_RATE, Floats
 from spkplug_neural.campplus import convolutions
 from spkplug_neural.downloads import SPEAKER
@@ -26,7 +26,7 @@ PERCENTILE = 99.3
 
 
 def clips(material: Path, episodes: Path, rng: np.random.Generator) -> Iterator[Floats]:
-    """Noisy speech, clean speech, and speech with dead silence in its pauses, which spans the widest range."""
+    """Noisy speech, clean speech, and speech with dead silence in its pauses, whose range is widest."""
     voices = sorted(path for path in (material / "voices").rglob("*") if path.is_file())
     for folder in sorted(episodes.iterdir())[:CLIPS_OF_EACH_KIND]:
         turns = spkplug.read(folder / "episode.rttm").turns()

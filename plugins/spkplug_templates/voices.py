@@ -80,7 +80,7 @@ def _group_centres(observations: Observations) -> Floats:
 def _best_of_the_others(scores: Floats) -> Floats:
     """[rows, columns]: the highest score of a row outside each column, and at least zero."""
     second, best = np.sort(np.pad(scores, [(0, 0), (1, 0)]), axis=1)[:, -2:].T
-    return np.where(scores == best[:, None], second[:, None], best[:, None])
+    return np.asarray(np.where(scores == best[:, None], second[:, None], best[:, None]))
 
 
 class GroupVotes(HistoryTemplate):

@@ -67,9 +67,8 @@ def compatible(first: str, second: str) -> bool:
     short, long = sorted((name_words(first), name_words(second)), key=len)
     if len(short) < 2:
         return short == long or (len(short) == 1 and short[0] in long)
-    return (
-        short[0][:2] == long[0][:2] and SequenceMatcher(None, *sorted((short[-1], long[-1]))).ratio() >= 0.8
-    )
+    one, other = sorted((short[-1], long[-1]))
+    return short[0][:2] == long[0][:2] and SequenceMatcher(None, one, other).ratio() >= 0.8
 
 
 def pooled(people: Sequence[Person], fits: Sequence[float]) -> list[Candidate]:

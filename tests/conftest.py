@@ -5,6 +5,9 @@ import pytest
 
 from spkplug_neural.downloads import SEGMENTATION, SPEAKER
 
+# The hub's client reads these when it is imported, which may be before any fixture runs.
+os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(Path(__file__).with_name("no-such-hub-cache")))
+
 MODELS = Path(os.environ.get("SPKPLUG_MODELS") or Path(__file__).parents[2] / "shared" / "models")
 
 
@@ -13,8 +16,6 @@ def _sealed(tmp_path_factory):
     """No test touches the network, the user's cache, or their models."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPKPLUG_CACHE", str(tmp_path_factory.mktemp("cache")))
-        patch.setenv("HF_HOME", str(tmp_path_factory.mktemp("hub")))
-        patch.setenv("HF_HUB_OFFLINE", "1")
         patch.delenv("SPKPLUG_MODELS", raising=False)
         yield
 

@@ -37,6 +37,7 @@ def test_a_model_is_downloaded_once_at_its_pinned_revision(tmp_path, monkeypatch
 
 
 def test_missing_models_say_where_to_put_them():
+    assert huggingface_hub.constants.HF_HUB_OFFLINE
     with pytest.raises(UnavailableError, match=rf"{SPEAKER.file_name}.*SPKPLUG_MODELS"):
         spkplug.run(SCENE, extractor="neural")
 

@@ -7,7 +7,7 @@ from spkplug.align import Aligned, assign_speakers, is_diarized
 from spkplug.archive.folders import by_stem, files_under, is_media, matching
 from spkplug.archive.outputs import Outputs
 from spkplug.archive.workers import Workers
-from spkplug.arrays import Array, Floats, Ints, Seconds, sigmoid, softmax, totals, unit
+from spkplug.arrays import Array, Floats, Ints, Seconds, best_of_the_others, sigmoid, softmax, totals, unit
 from spkplug.audio.clips import cut, save_clips, wav_bytes
 from spkplug.audio.container import MEDIA_SUFFIXES, MediaInfo, Track, probe_media
 from spkplug.audio.decode import Audio
@@ -114,6 +114,7 @@ __all__ = [
     "analyze",
     "assign_speakers",
     "atomic_write",
+    "best_of_the_others",
     "by_stem",
     "cache_folder",
     "checked_labeling",

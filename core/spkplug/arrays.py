@@ -35,3 +35,9 @@ def totals(values: Floats, labels: Ints, count: int = 0) -> Floats:
     sums = np.zeros((max(count, labels.max(initial=-1) + 1), *values.shape[1:]), values.dtype)
     sums[labels[order[starts]]] = np.add.reduceat(values[order], starts)
     return sums
+
+
+def best_of_the_others(scores: Floats) -> Floats:
+    """[rows, columns]: the highest score of a row outside each column; a score of zero always competes."""
+    second, best = np.sort(np.pad(scores, [(0, 0), (1, 0)]), axis=1)[:, -2:].T
+    return np.asarray(np.where(scores == best[:, None], second[:, None], best[:, None]))

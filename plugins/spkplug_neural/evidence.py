@@ -33,7 +33,8 @@ def observations_of(segments: Segments, cast: Cast) -> Observations:
     cosines = segments.vectors @ voices.T
     prior = np.log((1 - STRANGERS_SHARE) / STRANGERS_SHARE / max(len(names), 1))
     alone = log_odds("match", match_features(cosines, segments.seconds, enrolled)) + prior
-    speech = log_odds("speech", speech_features(segments))
+    signs = speech_features(segments)
+    speech = log_odds("speech", signs)
     probabilities = np.column_stack([_or_stranger(alone) * sigmoid(speech)[:, None], sigmoid(-speech)])
 
     speakers = [np.log(_or_stranger(alone) + 1e-3)]
@@ -51,7 +52,7 @@ def observations_of(segments: Segments, cast: Cast) -> Observations:
         (slice(0, -1), speakers),
         (slice(0, -2), named),
         (-2, _stranger_features(segments, groups, len(names))),
-        (-1, _silence_features(segments, groups, speech, alone)),
+        (-1, _silence_features(segments, groups, signs, speech, alone)),
     ]
     for candidates, features in blocks:
         for feature in features:
@@ -89,12 +90,14 @@ def _stranger_features(segments: Segments, groups: Groups, cast_size: int) -> li
     return [ones, trust, known, groups.fits[:, 0], 1 - segments.alone, (not cast_size) * ones]
 
 
-def _silence_features(segments: Segments, groups: Groups, speech: Floats, names: Floats) -> list[Floats]:
+def _silence_features(
+    segments: Segments, groups: Groups, signs: Floats, speech: Floats, names: Floats
+) -> list[Floats]:
     """Laughter and music resemble no voice that speaks for long, and they resemble each other."""
     doubt = np.bincount(groups.choices[:, 0], segments.seconds * sigmoid(-speech), len(groups.sums))
     return [
         np.ones(len(segments)),
-        *speech_features(segments).T,
+        *signs.T,
         np.tanh(speech / 3),
         groups.fits[:, 0],
         groups.averaged(reliability(groups.seconds)),

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from spkplug import Floats, sigmoid, unit
+from spkplug import Floats, best_of_the_others, sigmoid, unit
 from spkplug_neural.grouping import Groups
 from spkplug_neural.networks import DATA
 from spkplug_neural.segments import Segments, reliability
@@ -67,8 +67,7 @@ def group_features(groups: Groups, voices: Floats, voice_seconds: Floats) -> Flo
     # How this voice scores against the other people here is what the room and the microphone add.
     weights = trust**2 * (alike[:, favourite] < 0.6)
     cohort = ((weights * cosines).sum(axis=0) + 0.1) / (weights.sum(axis=0) + 1)
-    rivals = np.sort(np.pad(cosines, [(0, 0), (1, 0)]), axis=1)[:, -2:]
-    rival = np.where(cosines == rivals[:, 1:], rivals[:, :1], rivals[:, 1:])
+    rival = best_of_the_others(cosines)
     # Past the casts seen in training, `belonging` lowers the odds by the cast's size instead.
     crowd = np.full((1, 1), np.log(min(len(voices), SMALL_CAST)) / 10)
     likeness = [cosines, cosines / np.maximum(trust * voice_trust, 0.4), behind, behind * alike[:, favourite]]

@@ -4,7 +4,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from spkplug import Floats, HistoryTemplate, Ints, Labeling, Observations, totals, unit
+from spkplug import Floats, HistoryTemplate, Ints, Labeling, Observations, best_of_the_others, totals, unit
 from spkplug_templates.nearby import by_role
 
 # A longer segment says no more about the voice, and may hide a second one.
@@ -32,7 +32,7 @@ class VoiceSimilarity(HistoryTemplate):
         length = np.sqrt(np.minimum(observations.durations[positions], 2.0) / 2)[:, None]
         weighted = cosines * known
         # Against the voices heard so far: what all of them share is the room, not the person.
-        rival = _best_of_the_others(weighted[:, : observations.non_speech])
+        rival = best_of_the_others(weighted[:, : observations.non_speech])
         lead = np.pad(weighted[:, : observations.non_speech] - rival, [(0, 0), (0, 1)]) * known
         # Closest is not close enough: a lookalike falls short of the voice's own segments.
         shortfall = np.minimum(cosines - usual * length, 0) * known
@@ -75,12 +75,6 @@ def _group_centres(observations: Observations) -> Floats:
         weighted = observations.vectors * observations.durations[:, None].astype(np.float32)
         _centres[observations] = unit(totals(weighted, observations.groups))
     return _centres[observations]
-
-
-def _best_of_the_others(scores: Floats) -> Floats:
-    """[rows, columns]: the highest score of a row outside each column, and at least zero."""
-    second, best = np.sort(np.pad(scores, [(0, 0), (1, 0)]), axis=1)[:, -2:].T
-    return np.asarray(np.where(scores == best[:, None], second[:, None], best[:, None]))
 
 
 class GroupVotes(HistoryTemplate):

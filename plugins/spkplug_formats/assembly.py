@@ -17,7 +17,7 @@ WORDS_PER_SECOND = 2.5
 PAUSE: Seconds = 1.5
 MOST_WORDS = 60
 _UNSPACED = "\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
-_NEEDLESS_SPACE = re.compile(f"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])")
+_NEEDLESS_SPACE = f"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])"  # Slow to compile, and seldom needed.
 SENTENCE_ENDS = tuple(".?!…。？！")
 
 
@@ -41,7 +41,8 @@ def ids_in(segments: Iterable[Segment]) -> list[str]:
 
 
 def spoken(words: Iterable[Word]) -> str:
-    return _NEEDLESS_SPACE.sub("", " ".join(word.text for word in words))
+    text = " ".join(word.text for word in words)
+    return text if text.isascii() else re.sub(_NEEDLESS_SPACE, "", text)
 
 
 def segments_of(words: Iterable[Word]) -> list[Segment]:

@@ -6,16 +6,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any
 
-from spkplug import (
-    Command,
-    Outputs,
-    Registry,
-    UsageError,
-    Workers,
-    add_component_arguments,
-    print_table,
-    progress,
-)
+from spkplug import Command, Registry, UsageError, add_component_arguments, print_table, progress
 
 log = logging.getLogger("spkplug")
 
@@ -64,6 +55,7 @@ class TrainCommand(Command):
         )
 
     def run(self, arguments: Namespace, registry: Registry) -> int:
+        from spkplug import Outputs
         from spkplug_lab.naming import train_resolver
         from spkplug_lab.training import save_model, train
 
@@ -177,6 +169,8 @@ def _picked(arguments: Namespace, *names: str) -> dict[str, Any]:
 
 
 def _common(arguments: Namespace, registry: Registry) -> dict[str, Any]:
+    from spkplug import Workers
+
     workers = Workers(arguments.jobs, progress=progress)
     chosen = _picked(arguments, "corpus", "voices", "extractor", "seed")
     return chosen | {"options": dict(arguments.set), "registry": registry, "workers": workers}

@@ -58,7 +58,7 @@ def cross_fit(
 
 
 def train(
-    lessons: Sequence[Lesson], schedule: Schedule, patterns: int, random: np.random.Generator
+    lessons: Sequence[Lesson], schedule: Schedule, patterns: int, random: "np.random.Generator"
 ) -> Layers:
     """Adam, with a rate that falls to zero."""
     sample = np.concatenate([lesson.options.measures[:: len(lesson.right) // 64 + 1] for lesson in lessons])
@@ -83,7 +83,7 @@ def train(
     return _unscaled(layers, mean, spread)
 
 
-def _grouped(lessons: Sequence[Lesson], size: int, random: np.random.Generator) -> list[list[Lesson]]:
+def _grouped(lessons: Sequence[Lesson], size: int, random: "np.random.Generator") -> list[list[Lesson]]:
     groups: list[list[Lesson]] = [[]]
     filled = 0
     for number in random.permutation(len(lessons)):
@@ -96,7 +96,7 @@ def _grouped(lessons: Sequence[Lesson], size: int, random: np.random.Generator) 
 
 
 def _initial(
-    inputs: int, patterns: int, schedule: Schedule, random: np.random.Generator
+    inputs: int, patterns: int, schedule: Schedule, random: "np.random.Generator"
 ) -> dict[str, Floats]:
     first, second = schedule.hidden
     layers = {
@@ -147,7 +147,7 @@ class _Batch:
             (np.ones(len(uses), np.float32), (uses, np.arange(len(uses)))), (shape[0], len(uses))
         )
 
-    def gradients(self, layers: Layers, dropout: float, random: np.random.Generator) -> dict[str, Floats]:
+    def gradients(self, layers: Layers, dropout: float, random: "np.random.Generator") -> dict[str, Floats]:
         """Of minus the log probability of a right answer."""
         kept = random.random(self.bags.nnz, np.float32) >= dropout
         self.bags.data = kept / np.float32(1 - dropout)

@@ -94,7 +94,7 @@ class Searn(Labeler):
         return any(template.per_label for template in self.templates)
 
     def _rolled_in(
-        self, example: Example, beta: float, cast: dict[str, list[str]], rng: np.random.Generator
+        self, example: Example, beta: float, cast: dict[str, list[str]], rng: "np.random.Generator"
     ) -> Search:
         """Lines 4 to 13: the oracle makes each decision with probability 1 - beta."""
         count = len(example.observations)

@@ -26,7 +26,7 @@ def learned_weights(
     searches: Sequence[Search],
     examples: Sequence[Example],
     penalty: float,
-    rng: np.random.Generator,
+    rng: "np.random.Generator",
 ) -> dict[str, Floats]:
     """`penalty`, in seconds of speech, holds the weights near those of `start`."""
     per_label = {block_of(template) for template in start.templates if template.per_label}
@@ -64,7 +64,7 @@ def learned_weights(
 
 
 def _sampled_pairs(
-    searches: Sequence[Search], examples: Sequence[Example], rng: np.random.Generator
+    searches: Sequence[Search], examples: Sequence[Example], rng: "np.random.Generator"
 ) -> list[tuple[Ints, Ints, Ints, Floats]]:
     """For each recording: the pairs' segments, right labels, wrong labels and importances."""
     rates, regrets = [], []

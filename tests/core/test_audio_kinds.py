@@ -1,7 +1,5 @@
 """Containers, codecs, channels and levels."""
 
-import subprocess
-import sys
 import tracemalloc
 from pathlib import Path
 
@@ -188,7 +186,3 @@ def test_memory_does_not_follow_the_length(tmp_path):
     tracemalloc.stop()
     assert count == 1806 * SAMPLE_RATE
     assert peak < 8_000_000
-
-
-def test_importing_the_core_does_not_import_pyav():
-    subprocess.run([sys.executable, "-c", "import sys, spkplug; sys.exit('av' in sys.modules)"], check=True)

@@ -1,13 +1,16 @@
 """`spkplug list`."""
 
 import json
+import shutil
+import sys
+import textwrap
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from spkplug.base.command import Command
 from spkplug.base.component import Component
 from spkplug.base.format import Format
-from spkplug.cli.terminal import print_table
+from spkplug.cli.terminal import printable
 from spkplug.components import KINDS
 from spkplug.registry import Registry
 
@@ -18,7 +21,7 @@ class ListCommand(Command):
     name = "list"
 
     def configure(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
+        parser.add_argument("--json", action="store_true", help="print JSON")
 
     def run(self, arguments: Namespace, registry: Registry) -> int:
         listed = {f"{kind}s": [_entry(cls) for cls in registry.of_kind(kind).values()] for kind in KINDS}
@@ -27,9 +30,9 @@ class ListCommand(Command):
             print(json.dumps(listed | {"broken": broken}, indent=1, ensure_ascii=False, default=str))
             return 0
         for title, entries in listed.items():
-            print_table(title.capitalize(), ("Name", "What it is, and its options"), map(_row, entries))
+            _print_section(title.capitalize(), {entry["name"]: _lines(entry) for entry in entries})
         if broken:
-            print_table("Broken plugins", ("Name", "Error"), registry.broken.items())
+            _print_section("Broken plugins", {name: [error] for name, error in registry.broken.items()})
         return 0
 
 
@@ -49,10 +52,20 @@ def _entry(cls: type[Component]) -> dict[str, Any]:
     return entry
 
 
-def _row(entry: dict[str, Any]) -> tuple[str, str]:
+def _lines(entry: dict[str, Any]) -> list[str]:
     lines = [entry["description"]]
     if "suffixes" in entry:
         abilities = [ability for ability in ("read", "write") if entry[ability]]
         lines[0] += f" ({' '.join(entry['suffixes'])}; {', '.join(abilities)})"
-    lines += [f"  {each['name']}={each['default']!r}  {each['help']}" for each in entry["options"]]
-    return entry["name"], "\n".join(lines)
+    return lines + [f"  {each['name']}={each['default']!r}  {each['help']}" for each in entry["options"]]
+
+
+def _print_section(title: str, rows: dict[str, list[str]]) -> None:
+    """Not a table from rich, which would make the command a fifth slower."""
+    margin = max(map(len, rows), default=0) + 4
+    width = max(shutil.get_terminal_size().columns - margin, 30) if sys.stdout.isatty() else sys.maxsize
+    print(title)
+    for name, lines in rows.items():
+        wrapped = [part for line in lines for part in textwrap.wrap(line, width, subsequent_indent="    ")]
+        print(printable(f"  {name}".ljust(margin) + ("\n" + " " * margin).join(wrapped)))
+    print()

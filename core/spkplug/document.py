@@ -12,6 +12,8 @@ from spkplug.errors import InputError
 # Ten hours of the wordiest recogniser's JSON take about 50 MB, and nest 10 deep.
 MAX_BYTES = 200_000_000
 MAX_NESTING = 100
+# Below this, too few letters tell the code pages apart ("Hélène" or "Hélčne"), and Western is likeliest.
+TELLING_CONFIDENCE = 0.05
 
 
 def _plain_newlines(text: str) -> str:
@@ -40,9 +42,10 @@ class Document:
             data = path.read_bytes()
         except OSError as error:
             raise InputError(f"{path}: cannot be read ({error.strerror or error}).") from error
-        encoding = detect(data, encoding_era=EncodingEra.MODERN_WEB, max_bytes=MAX_BYTES)["encoding"]
-        if encoding is None:
+        found = detect(data, encoding_era=EncodingEra.MODERN_WEB, max_bytes=MAX_BYTES)
+        if found["encoding"] is None:
             raise InputError(f"{path}: not a text file. Export the transcript as text, in UTF-8.")
+        encoding = found["encoding"] if found["confidence"] >= TELLING_CONFIDENCE else "cp1252"
         return cls(path, data.decode(encoding, "replace"), recording or path.stem)
 
     @cached_property

@@ -14,6 +14,9 @@ RUSSIAN = ["Иван: Привет, как твои дела сегодня?", "
     [
         *((name, WESTERN) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")),
         ("cp1251", RUSSIAN),
+        ("cp1250", ["Paweł: Dzień dobry, jak się pani dziś czuje?", "Małgorzata: Dziękuję, już lepiej."]),
+        ("cp1252", ["Hélène: Hello.", "Bob: Hi."]),
+        ("cp1252", ["Zoë: Hello.", "Bob: Hi."]),
     ],
 )
 def test_usual_encodings(tmp_path, encoding, lines):

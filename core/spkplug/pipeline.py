@@ -4,6 +4,7 @@ import logging
 import os
 import time
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from difflib import get_close_matches
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from spkplug.archive.inputs import Job, Search
 from spkplug.archive.learning import learn
 from spkplug.archive.library import Library, Voices
 from spkplug.archive.outputs import Outputs
-from spkplug.archive.people import MANY, decide, finished
+from spkplug.archive.people import MANY, Appearance, decide, finished
 from spkplug.archive.recording import Listener, Recording
 from spkplug.archive.workers import Progress, Workers
 from spkplug.base.format import Format
@@ -131,6 +132,8 @@ class Batch:
                 self.failures[recording.job.path] = error
             else:
                 yield recording.job, result
+        if recordings and not (self.library and self.library.names):
+            _check_cast_was_found(listener.cast, casts)
         if settings.learn and not may_learn:
             log.warning("Nothing is learned with the fallback extractor.")
         elif settings.learn and self.library and listener.extractor:
@@ -144,6 +147,12 @@ class Batch:
         """Also the whole library's voices, and whether there is much audio to analyse."""
         settings, library = self.settings, self.library
         names = library.names if library else {}
+        for name in (each for each in map(as_text, settings.cast) if names and name_key(each) not in names):
+            close = get_close_matches(name_key(name), names, 1)
+            log.warning(
+                f"--cast {name}: not in {settings.voices}, so only words can give that name."
+                + "".join(f" Did you mean {names[each]}?" for each in close)
+            )
         listener = Listener(
             components=components,
             corrections=load_corrections(library) if library else (),
@@ -180,6 +189,13 @@ class Batch:
                 for notice in outcome.notices:
                     log.warning(f"{job}: {notice}")
         return recordings
+
+
+def _check_cast_was_found(names: Sequence[str], casts: Sequence[Sequence[Appearance]]) -> None:
+    speakers = [each.speaker for cast in casts for each in cast]
+    found = {name_key(each.name or "") for speaker in speakers for each in (speaker, *speaker.candidates)}
+    if missing := [name for name in names if name_key(name) not in found]:
+        log.warning(f"--cast: nothing points to {', '.join(missing)}. If they speak, check the spelling.")
 
 
 def run_all(inputs: AnyPath | Iterable[AnyPath], **options: Any) -> Batch:

@@ -235,3 +235,17 @@ def test_an_earlier_results_guesses_yield_to_an_enrolled_voice(home):
     assert labels(run(write_transcript(home / "words.json", lines), output="first.json"))[0] != "Ada"
     result = run(record(home / "ep.wav", ADA, CY), transcript="first.json", voices="voices")
     assert [(s.name, s.source) for s in result.speakers] == [("Ada", "voice"), ("Cy Young", "text")]
+
+
+def test_a_mistyped_cast_name_brings_a_notice(home, caplog):
+    record(home / "voices/Penny/1.wav", CY)
+    record(home / "ep.wav", CY, BEN)
+    assert labels(run("ep.wav", voices="voices", cast=["penny"]))[0] == "Penny"
+    assert "--cast" not in caplog.text
+    run("ep.wav", voices="voices", cast=["Peny"])
+    assert "--cast Peny: not in voices" in caplog.text
+    assert "Did you mean Penny?" in caplog.text
+    caplog.clear()
+    write_transcript(home / "talk.json", [("S0", "I am Ada Lovelace."), ("S1", "I am Alan Turing.")])
+    run("talk.json", cast=["Ada Lovelace", "Allan Turing"])
+    assert "nothing points to Allan Turing." in caplog.text

@@ -128,7 +128,7 @@ class Components:
         if self.loaded and isinstance(self.loaded.component, NameResolver):
             self._agree("resolver", self.resolver, self.loaded.component)
             return self._trained(NameResolver, self.resolver, self.loaded)
-        if self.resolver is None and DEFAULT_RESOLVER not in self.registry.resolvers:
+        if not self.resolver_name:
             log.warning(
                 f"No names are taken from words: `spkplug list` says why {DEFAULT_RESOLVER} is missing."
             )
@@ -138,6 +138,15 @@ class Components:
             model = Model.load(path, self.registry)
             return self._trained(NameResolver, self.resolver or DEFAULT_RESOLVER, model)
         return _usable(resolver)
+
+    @property
+    def resolver_name(self) -> str | None:
+        """That of `create_resolver()`, without loading a shipped model."""
+        if self.loaded and isinstance(self.loaded.component, NameResolver):
+            return self.loaded.component.name
+        if self.resolver is None:
+            return DEFAULT_RESOLVER if DEFAULT_RESOLVER in self.registry.resolvers else None
+        return self.resolver if isinstance(self.resolver, str) else self.resolver.name
 
     @cached_property
     def loaded(self) -> Model | None:

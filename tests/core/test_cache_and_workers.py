@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import attrs
@@ -153,3 +154,15 @@ def test_a_cluster_that_loses_a_worker_midway_gives_the_local_results(home, clus
     assert cli("run", "shows", "-o", "remote", "--scheduler", address, registry=tone_registry(Unlucky)) == 0
     assert [worker.poll() is None for worker in workers].count(True) == 1
     assert written("remote") == written("near")
+
+
+def test_light_thread_safe_work_runs_side_by_side_and_keeps_its_order():
+    both = threading.Barrier(2, timeout=10)
+
+    def work(item, threads):
+        both.wait()
+        return 12 // item
+
+    *done, failed = spkplug.Workers(2).map(work, [1, 2, 3, 0], "", heavy=False, thread_safe=True)
+    assert done == [12, 6, 4]
+    assert "ZeroDivisionError" in str(failed)

@@ -127,7 +127,8 @@ class Library:
         wanted = {name_key(name) for name in only} or set(self.names)
         clips = [clip for clip in self.clips if wanted.intersection(map(name_key, clip.spans))]
         heavy = get_ready([clip.path for clip in clips], extractor)
-        outcomes = workers.map(partial(_voiceprints, extractor), clips, "Enrolling voices", heavy)
+        work = partial(_voiceprints, extractor)
+        outcomes = workers.map(work, clips, "Enrolling voices", heavy, extractor.thread_safe)
         samples = []
         for clip, outcome in zip(clips, outcomes, strict=True):
             if isinstance(outcome, InputError):

@@ -94,7 +94,7 @@ class Listener:
             people[index] = attrs.evolve(person, recording=result.recording, content=content)
         if has_words := _has_words(result):
             people = self._read(result, people, {})
-            used = {"resolver": self.resolver.name} if self.resolver else {}
+            used = {"resolver": resolver} if (resolver := self.components.resolver_name) else {}
             result = attrs.evolve(result, pipeline={**result.pipeline, **used})
         stored = zlib.compress(pickle.dumps(result), 1) if self.pack else result
         return Recording(job, stored, tuple(people), has_words, tuple(notices))
@@ -188,7 +188,7 @@ class Listener:
     def _read(self, result: Result, people: Sequence[Person], settled: Mapping[str, str]) -> list[Person]:
         """Add what the words say of those whose names are still open."""
         known = {each.id: name for each in people if (name := each.settled_name)} | dict(settled)
-        if not self.resolver or len(known) == len(people):
+        if len(known) == len(people) or not self.resolver:
             return list(people)
         # Learned voices stay out of it: what the words say must not rest on an earlier guess.
         cast, learned = self.voices.cast, self.voices.learned

@@ -1,4 +1,4 @@
-"""Run one function on many files: here, in worker processes, or on a Dask cluster."""
+"""Run one function on many files: here, on threads, in worker processes, or on a Dask cluster."""
 
 import logging
 import os
@@ -8,6 +8,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any, TypeVar
@@ -39,14 +40,21 @@ class Workers:
     progress: Progress | None = None
 
     def map(
-        self, work: Callable[[T, int], R], items: Sequence[T], description: str, heavy: bool = True
+        self,
+        work: Callable[[T, int], R],
+        items: Sequence[T],
+        description: str,
+        heavy: bool = True,
+        thread_safe: bool = False,
     ) -> list[R | SpkplugError]:
         """`work(item, threads)` for each item, or the error that it raised. Put the largest items first.
 
         Unless `jobs` says otherwise, only `heavy` work is worth the second that workers take to start.
+        Light work that is `thread_safe` runs on threads.
         """
         cores = available_cores()
-        jobs = max(1, min(len(items), self.jobs or (min(cores, MAX_DEFAULT_JOBS) if heavy else 1)))
+        usual = min(cores, MAX_DEFAULT_JOBS) if heavy or thread_safe else 1
+        jobs = max(1, min(len(items), self.jobs or usual))
         # The items of the last round share the cores that would otherwise stand idle.
         full = len(items) - len(items) % jobs
         sharing = [jobs] * full + [len(items) - full] * (len(items) - full)
@@ -54,6 +62,8 @@ class Workers:
         outcomes: Iterable[tuple[int, Any]]
         if self.scheduler and items:
             outcomes = _on_cluster(self.scheduler, _packed(work), items)
+        elif jobs > 1 and thread_safe and not heavy:
+            outcomes = enumerate(_on_threads(jobs, work, calls))
         elif jobs > 1:
             outcomes = _in_processes(jobs, _packed(work), deque((n, *call) for n, call in enumerate(calls)))
         else:
@@ -71,8 +81,7 @@ class Workers:
 
 def _guarded(work: Callable[[T, int], R], item: T, threads: int) -> R | SpkplugError:
     try:
-        # Threaded BLAS would oversubscribe the cores, and round differently for each number of them.
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with _one_blas_thread():
             return work(item, threads)
     except Exception as error:
         if isinstance(error, SpkplugError) and not isinstance(error, PluginError):
@@ -83,11 +92,21 @@ def _guarded(work: Callable[[T, int], R], item: T, threads: int) -> R | SpkplugE
         return PluginError(f"{item}: {cause} (SPKPLUG_DEBUG=1 shows a traceback)")
 
 
+def _one_blas_thread() -> Any:
+    """Threaded BLAS would oversubscribe the cores, and round differently for each number of them."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
 @cache
 def _thread_pools() -> Any:
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
+
+
+def _on_threads(jobs: int, work: Callable[[T, int], R], calls: Sequence[tuple[T, int]]) -> Iterator[Any]:
+    with _one_blas_thread(), ThreadPoolExecutor(jobs) as pool:  # Else the first to finish lifts the limit.
+        yield from pool.map(lambda call: _guarded(work, *call), calls)
 
 
 def _packed(work: object) -> bytes:

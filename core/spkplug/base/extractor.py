@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
+from typing import ClassVar
 
 import attrs
 import numpy as np
@@ -14,9 +15,13 @@ from spkplug.spans import merge_spans
 
 @attrs.frozen(kw_only=True, slots=False)
 class Extractor(Component):
-    """Override `analyze`, `voiceprint`, `compare` and `observe`; the other methods are optional."""
+    """Override `analyze`, `voiceprint`, `compare` and `observe`; the other methods are optional.
+
+    With `thread_safe`, several threads may call its methods at once, which makes enrolment quicker.
+    """
 
     kind = "extractor"
+    thread_safe: ClassVar[bool] = False
 
     @abstractmethod
     def analyze(self, audio: Iterable[Floats], threads: int = 1) -> Analysis:

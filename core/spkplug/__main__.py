@@ -14,6 +14,7 @@ def main() -> int:
 
     registry = default_registry()
     gc.freeze()
+    gc.set_threshold(10_000)  # A transcript is many small objects and no cycles.
     gc.enable()
     try:
         return command_line(registry=registry)

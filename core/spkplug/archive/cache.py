@@ -6,6 +6,7 @@ import math
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
@@ -14,7 +15,7 @@ import attrs
 import numpy as np
 
 from spkplug.archive.workers import Progress, available_cores
-from spkplug.audio.container import probe_media
+from spkplug.audio.container import MediaInfo, Track, probe_media
 from spkplug.audio.decode import Audio
 from spkplug.base.extractor import Extractor
 from spkplug.contracts import blaming
@@ -55,28 +56,25 @@ def analyze(
     """
     path = Path(path)
     content = content_hash(path)
-    number, notices = _track(path, content, track)
+    info = media_info(path, content)
+    number = info.audio_track(track).number
     entry = _analysis_entry(content, number, extractor)
     if not (loaded := _load(entry)):
         prepare(extractor)
         audio = Audio(path, number)
-        chunks = (
-            progress(audio, round((probe_media(path).duration or 0) / CHUNK), path.name)
-            if progress
-            else audio
-        )
+        chunks = progress(audio, round((info.duration or 0) / CHUNK), path.name) if progress else audio
         with blaming(extractor):
             analysis = extractor.analyze(chunks, threads or available_cores())
             if not isinstance(analysis, Analysis):
                 raise TypeError(f"`analyze` must return an Analysis, not {type(analysis).__name__}")
-        loaded = analysis, [notice.removeprefix(f"{path}: ") for notice in audio.notices]
+        loaded = analysis, [each.removeprefix(f"{path}: ") for each in audio.notices]
         header = json.dumps([float(analysis.duration), loaded[1]])
         arrays: dict[str, Any] = {f"array_{name}": array for name, array in analysis.arrays.items()}
         with suppress(OutputError), atomic_write(entry) as file:  # A full or read-only cache only costs time.
             np.savez(file, header=header, **arrays)
-    return Analyzed(
-        loaded[0], Media(str(path.parent.resolve() / path.name), content, number), (*notices, *loaded[1])
-    )
+    chosen = [notice.removeprefix(f"{path}: ")] if track is None and (notice := info.track_notice()) else []
+    media = Media(str(path.parent.resolve() / path.name), content, number)
+    return Analyzed(loaded[0], media, (*chosen, *loaded[1]))
 
 
 def get_ready(paths: Iterable[Path], extractor: Extractor, track: int | None = None) -> bool:
@@ -85,9 +83,10 @@ def get_ready(paths: Iterable[Path], extractor: Extractor, track: int | None = N
     for path in paths:
         with suppress(InputError):  # It is reported when its turn comes.
             content = content_hash(path)
-            if not _analysis_entry(content, _track(path, content, track)[0], extractor).exists():
+            info = media_info(path, content)
+            if not _analysis_entry(content, info.audio_track(track).number, extractor).exists():
                 prepare(extractor)
-                seconds += (probe_media(path).duration or 0) + COST_OF_A_FILE
+                seconds += (info.duration or 0) + COST_OF_A_FILE
         if seconds > WORTH_WORKERS:
             return True
     return False
@@ -115,6 +114,13 @@ def content_hash(path: Path) -> str:
         return str(remembered(stamp, compute))
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror or error}).") from error
+
+
+def media_info(path: Path, content: str) -> MediaInfo:
+    """Remembered, since opening a short file costs a tenth of analysing it, and a rerun needs no decoder."""
+    saved = remembered(("headers", content), lambda: attrs.astuple(probe_media(path))[1:])
+    duration, audio, default, subtitles = saved
+    return MediaInfo(path, duration, (*starmap(Track, audio),), default, (*starmap(Track, subtitles),))
 
 
 def remembered(key: object, compute: Callable[[], Any]) -> Any:
@@ -153,18 +159,6 @@ def prune(started: float) -> None:
         with suppress(OSError):
             entry.unlink()
         excess -= size
-
-
-def _track(path: Path, content: str, asked: int | None) -> tuple[int, list[str]]:
-    """The audio track to use, and what to say about that. A rerun does not even open the file."""
-
-    def look() -> tuple[int, list[str]]:
-        info = probe_media(path)
-        notice = info.track_notice() if asked is None else None
-        return info.audio_track(asked).number, [notice.removeprefix(f"{path}: ")] if notice else []
-
-    number, notices = remembered(("track", content, asked), look)
-    return number, notices
 
 
 def _load(entry: Path) -> tuple[Analysis, list[str]] | None:

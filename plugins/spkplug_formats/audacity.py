@@ -7,10 +7,10 @@ from pathlib import Path
 from spkplug import Document, Format, Result
 from spkplug_formats.assembly import assemble, spans
 from spkplug_formats.tiers import segments_on_track
-from spkplug_formats.values import on_line, one_line, required_seconds
+from spkplug_formats.values import GROUPED, on_line, one_line, required_seconds
 
-# Spreadsheets save the file with other delimiters, decimal commas, quotation marks and exponents.
-_TIME = r"-?\d{1,20}(?:[.,]\d{1,20})?(?:[eE][-+]?\d{1,3})?"
+# Spreadsheets save the file with other delimiters, decimal commas, quotes, exponents and thousands.
+_TIME = rf'{GROUPED}(?=["\t;]|$)|' + r"-?\d{1,20}(?:[.,]\d{1,20})?(?:[eE][-+]?\d{1,3})?"
 _LABEL = re.compile(
     rf"""\s*(?P<quote>"?)(?P<start>{_TIME})"?(?P<gap>[\t; ]|,(?!\d+[\t;]))[ \t]*"?(?P<end>{_TIME})"?"""
     r"(?:(?:[ \t]|(?P=gap))(?P<text>.*))?"

@@ -25,6 +25,8 @@ _HEADINGS = {key: re.compile(f"(?:{pattern})(?:s|secs?|seconds|ms)?") for key, p
 # A spreadsheet runs a cell that starts so as a formula, unless an apostrophe comes first.
 _FORMULA = re.compile("'*[-=+@＝＋－＠]")
 _WRITTEN = ("recording", "start", "end", "speaker", "speaker_id", "confidence", "text")
+_TIMES = ("start", "end", "duration")
+_DECIMALS = re.compile(r"([.,])(?:\d\d?|\d{4,})$")  # Three digits could be either.
 _Row = tuple[int, dict[str, str]]
 
 
@@ -50,6 +52,7 @@ class Csv(Format):
         if (header := _header(document)) is None:
             raise document.error("has no row of headings such as `start,end,speaker,text`.")
         rows = _of_one_recording(document, list(_rows(document, header)))
+        _ungroup_whole_numbers(rows)
         if "start" in header.columns and _key(header.headings[header.columns["start"]]).endswith("ms"):
             unit = 0.001
         else:
@@ -57,7 +60,7 @@ class Csv(Format):
         segments = []
         for number, row in rows:
             with on_line(document, number):
-                start, end, length = (seconds(row.get(key), unit) for key in ("start", "end", "duration"))
+                start, end, length = (seconds(row.get(key), unit) for key in _TIMES)
             end = start + length if end is None and start is not None and length is not None else end
             confidence = probability(row.get("confidence", "").replace(",", "."))
             speaker = label(row.get("speaker") or row.get("id"))
@@ -93,6 +96,17 @@ def _rows(document: Document, header: _Header) -> Iterator[_Row]:
     except csv.Error as error:
         cause = f"not valid CSV ({error}). Look for a quotation mark that is never closed."
         raise document.error(cause, header.line + reader.line_num) from error
+
+
+def _ungroup_whole_numbers(rows: list[_Row]) -> None:
+    """`1,267` is 1267 in a file whose other times show that its decimal mark is a point, and the reverse."""
+    times = [(row, key) for _, row in rows for key in _TIMES if key in row]
+    marks = {found[1] for row, key in times if (found := _DECIMALS.search(row[key]))}
+    if len(marks) == 1:
+        grouped = re.compile(r"[1-9]\d{0,2}(?:[" + ("," if "." in marks else ".") + r" '’]\d{3})+")
+        for row, key in times:
+            if grouped.fullmatch(row[key]):
+                row[key] = re.sub(r"\D", "", row[key])
 
 
 def _of_one_recording(document: Document, rows: list[_Row]) -> list[_Row]:

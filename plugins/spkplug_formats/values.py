@@ -14,6 +14,8 @@ MAX_HOURS = 1000
 # Whisper may stretch one word over 30 s of music. Times slower than this are milliseconds.
 _SLOWEST_WORD = 40
 CLOCK = r"(?:\d{1,4}:)?\d{1,4}:\d{1,2}(?:[.,]\d{1,9})?"
+# Thousands as a spreadsheet groups them, where the decimal mark leaves no doubt: 1,265.5 or 1.265,5.
+GROUPED = r"\d{1,3}(?:(?:[,'’ \xa0\u202f]\d{3}){1,3}\.|(?:[.'’ \xa0\u202f]\d{3}){1,3},)\d{1,20}"
 _UNPRINTABLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff]")
 _MISSING = frozenset({"", "<na>", "nan", "null", "none", "n/a"})
 
@@ -42,9 +44,8 @@ def seconds(value: Any, unit: float = 1.0) -> Seconds | None:
         return None
     try:
         if isinstance(value, str):
-            parts = (
-                unicodedata.normalize("NFKC", value).strip().removesuffix("s").replace(",", ".").split(":")
-            )
+            text = unicodedata.normalize("NFKC", value).strip().removesuffix("s")
+            parts = _ungrouped(text).replace(",", ".").split(":")
             time = sum(float(part) * 60**place for place, part in enumerate(reversed(parts)))
             time *= unit if len(parts) == 1 else 0 if parts[0].startswith("-") else 1
         else:
@@ -54,6 +55,12 @@ def seconds(value: Any, unit: float = 1.0) -> Seconds | None:
     if not abs(time) <= MAX_HOURS * 3600:
         raise ValueError(f"the time {reprlib.repr(value)} is past the limit of {MAX_HOURS} hours.")
     return round(max(time, 0.0), 6)
+
+
+def _ungrouped(number: str) -> str:
+    if len(number) < 7 or not re.fullmatch(GROUPED, number):
+        return number
+    return re.sub(r"\D(?=\d*\D)", "", number)
 
 
 def required_seconds(value: Any) -> Seconds:

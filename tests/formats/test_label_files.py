@@ -146,3 +146,20 @@ def test_no_cell_is_a_formula(text):
     written = write(result((0, 1, text, text)), "csv")
     assert all(cell[:1] not in tuple("=+-@\t") for row in csv.reader(written.splitlines()) for cell in row)
     assert parse(written, ".csv").segments[0].text == text.strip()
+
+
+@pytest.mark.parametrize(
+    ("start", "end"),
+    [("1,265.5", "1,267.00"), ("1.265,5", "1.267,00"), ("1 265,5", "1\u202f267,00"), ("1'265.5", "1'267.0")],
+)
+def test_thousands_as_a_spreadsheet_groups_them(start, end):
+    labels = f"{start}\t{end}\tAda\n"
+    assert parse(labels, ".labels.txt").turns() == [(1265.5, 1267, "Ada")]
+    whole = labels.replace(end, end[:5])
+    assert parse(f"start\tend\tspeaker\n{whole}", ".tsv").turns() == [(1265.5, 1267, "Ada")]
+
+
+def test_what_only_looks_like_grouped_thousands():
+    assert parse("1,265.5,Ada\n", ".labels.txt").turns() == [(1, 265.5, "Ada")]
+    assert parse("1 265.5 Ada\n", ".labels.txt").turns() == [(1, 265.5, "Ada")]
+    assert parse("start;end;speaker\n0,5;1,267;Ada", ".csv").turns() == [(0.5, 1.267, "Ada")]

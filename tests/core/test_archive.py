@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import spkplug
+from spkplug.archive import linking
 from tone_voices import Plain, cli, enroll, labels, record, run, run_all
 
 HOST, GUEST = 5, 10
@@ -71,6 +72,16 @@ def test_two_people_with_one_first_name_stay_two(home):
         ("Ada", "unknown_1"),
         ("Ada Lovelace", "unknown_2"),
     ]
+
+
+def test_a_name_carried_over_a_link_is_no_surer_than_the_link(home, monkeypatch):
+    monkeypatch.setattr(linking, "DOUBLES", 0.02)
+    show(home, "a", (HOST, "I am Ada Lovelace 95%."))
+    show(home, "b", HOST)
+    here, there = (each.speakers[0] for each in run_all("shows", min_confidence=0).values())
+    assert here.voice == there.voice
+    assert here.confidence == pytest.approx(0.95)
+    assert there.confidence == pytest.approx(0.95 * 0.15 / 0.17)
 
 
 def test_a_name_from_elsewhere_is_not_free_for_another_speaker(home):

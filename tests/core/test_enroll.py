@@ -71,6 +71,27 @@ def test_an_empty_name_leaves_that_voice_unnamed(home):
     assert [path.name for path in Path("voices").glob("[!.]*")] == ["corrections.csv"]
 
 
+def test_a_result_run_again_does_not_show_a_withdrawn_name_as_the_id(home):
+    record(home / "ep.wav", ADA, 20, subtitles=".srt")
+    record(home / "voices/Napoleon Bonaparte.wav", ADA)
+    assert labels(run("ep.wav", voices="voices", output="out")) == ["Napoleon Bonaparte", "unknown_1"]
+    enroll("out/ep.json", "Napoleon Bonaparte", "", "voices")
+    after = run("out/ep.json", voices="voices", output="again")
+    assert labels(after) == ["unnamed_1", "unknown_1"]
+    assert "Napoleon" not in Path("again/ep.json").read_text()
+
+
+def test_a_label_that_was_withdrawn_from_untimed_text_can_be_corrected_again(home):
+    Path("talk.txt").write_text(
+        "Ben Day: Hello.\nNapoleon Bonaparte: Hi.\nBen Day: Bye.\nNapoleon Bonaparte: Bye."
+    )
+    enroll(run("talk.txt"), "Napoleon Bonaparte", "", "voices")
+    unnamed = run("talk.txt", voices="voices")
+    assert labels(unnamed)[:2] == ["Ben Day", "unnamed_1"]
+    enroll(unnamed, "unnamed_1", "Ada Lovelace", "voices")
+    assert labels(run("talk.txt", voices="voices"))[:2] == ["Ben Day", "Ada Lovelace"]
+
+
 def test_renaming_a_folder_renames_a_person_and_deleting_it_forgets_them(episode):
     enroll(episode, "unknown_1", "Ada Lovlace", "voices")
     Path("voices/Ada Lovlace").rename("voices/Ada Lovelace")

@@ -1,13 +1,35 @@
 import numpy as np
 
-from spkplug import Voiceprint, unit
-from spkplug.archive import linking
+from spkplug import Candidate, Voiceprint, unit
+from spkplug.archive import linking, neighbours
 from tone_voices import Tones
 
+AXES = np.eye(114)
 
-def groups(vectors, recordings=None):
-    voices = [Voiceprint(unit(np.array(vector, float)), 10.0) for vector in vectors]
-    found = linking.link(voices, recordings or range(len(voices)), Tones()).groups
+
+def person(cosine, count):
+    """Recordings of one person, any two of which have this cosine."""
+    return cosine**0.5 * AXES[0] + (1 - cosine) ** 0.5 * AXES[1 : count + 1]
+
+
+def strangers(count, likeness):
+    """Each has a cosine of up to `likeness` with the middle of `person`, and less with each other."""
+    random = np.random.default_rng(0)
+    share = likeness * np.linspace(0, 1, count)[:, None] ** 8
+    own = unit(random.normal(size=(count, 64))) @ AXES[50:]
+    return share * AXES[0] + (1 - share**2) ** 0.5 * own
+
+
+def linked(vectors, recordings=None, names=(), seconds=None):
+    seconds = seconds or [10.0] * len(vectors)
+    voices = [
+        Voiceprint(unit(np.array(each, float)), time) for each, time in zip(vectors, seconds, strict=True)
+    ]
+    return linking.link(voices, recordings or range(len(voices)), Tones(), names)
+
+
+def groups(*arguments, **options):
+    found = linked(*arguments, **options).groups
     return sorted(np.flatnonzero(found == group).tolist() for group in set(found.tolist()))
 
 
@@ -23,26 +45,56 @@ def test_two_speakers_of_one_recording_join_only_through_a_strong_match():
     assert groups([[1, 0], [1, 0.9], [1, 0]], [0, 0, 1]) == [[0, 2], [1]]
 
 
-def test_a_larger_archive_asks_for_a_better_match():
-    pair = np.zeros((2, 300))
-    pair[:, 0], pair[1, 1] = 1, 0.9
-    assert [0, 1] in groups(pair)
-    assert [0, 1] not in groups([*pair, *np.eye(300)[2:]])
+def test_more_strangers_ask_for_a_better_match():
+    assert [0, 1] in groups(person(0.72, 2))
+    assert [0, 1] not in groups([*person(0.72, 2), *strangers(300, 0.7)])
+
+
+def test_a_match_counts_for_more_among_strangers_who_are_far_apart():
+    assert [0, 1] in groups([*person(0.76, 2), *strangers(300, 0.3)])
 
 
 def test_a_regular_links_where_one_pair_alone_would_not():
-    regular = np.eye(400)[1:41] * 0.58 + np.eye(400)[0]
-    assert list(range(40)) in groups([*regular, *np.eye(400)[41:]])
-    assert [0, 1] not in groups([*regular[:2], *np.eye(400)[41:]])
+    assert list(range(40)) in groups([*person(0.73, 40), *strangers(300, 0.7)])
+    assert [0, 1] not in groups([*person(0.73, 2), *strangers(300, 0.7)])
 
 
-def test_a_group_s_match_counts_for_more_among_strangers_who_are_far_apart():
-    trio = np.eye(60)[0] + 0.68 * np.eye(60)[1:4]
-    assert [0, 1, 2] in groups([*trio, *np.eye(60)[5:]])
-    one_channel = np.eye(60)[5:] + np.linspace(0, 1.3, 55)[:, None] * np.eye(60)[4]
-    assert [0, 1, 2] not in groups([*trio, *one_channel])
-    pair = np.eye(60)[0] + 0.6 * np.eye(60)[1:3]
-    assert [0, 1] not in groups([*pair, *np.eye(60)[5:]])
+def test_a_regular_in_another_room_is_like_all_their_recordings_though_unlike_each():
+    far = unit(0.66 * AXES[0] + 0.75 * AXES[49])
+    assert (person(0.8, 5) @ far).max() < 0.6 < far @ unit(person(0.8, 5).sum(axis=0))
+    voices = [far, *person(0.8, 5), *strangers(100, 0.3)]
+    assert list(range(6)) in groups(voices)
+    assert [0] in groups(voices, seconds=[1.0] + [10.0] * 105)
+
+
+def test_words_that_agree_settle_a_doubtful_link_but_never_join_unlike_voices():
+    crowd, ada = strangers(300, 0.7), [Candidate("Ada Lovelace", 0.95)] * 2
+    assert [0, 1] in groups([*person(0.66, 2), *crowd], names=ada + [None] * 300)
+    assert [0, 1] not in groups([*person(0.66, 2), *crowd], names=[Candidate("Ada", 0.95)] * 2 + [None] * 300)
+    assert [0, 1] not in groups([*person(0.5, 2), *crowd], names=ada + [None] * 300)
+
+
+def test_words_that_disagree_part_two_who_sound_alike():
+    names = [Candidate("Ada Lovelace", 0.99), Candidate("Grace Hopper", 0.99)]
+    assert [0, 1] in groups(person(0.75, 2))
+    assert [0, 1] not in groups(person(0.75, 2), names=names)
+
+
+def test_a_guest_who_sounds_like_one_other_in_a_large_archive_is_not_sure_to_be_them():
+    crowd = strangers(200, 0.3)
+    assert 0.8 < linked([*person(0.9, 2), *crowd]).fits[0] < 0.9
+    assert linked([*person(0.9, 5), *crowd]).fits[0] > 0.99
+    assert linked(person(0.9, 2)).fits[0] > 0.99
+    assert (
+        linked([*person(0.9, 2), *crowd], names=[Candidate("Ada Day", 0.9)] * 2 + [None] * 200).fits[0] > 0.99
+    )
+
+
+def test_where_only_regulars_go_unnamed_a_nameless_voice_is_likelier_a_regular():
+    voices = [unit(0.612 * AXES[0] + 0.791 * AXES[49]), *person(0.8, 5), *strangers(100, 0.3)]
+    guests = [Candidate(f"Guest Number{'x' * number}", 0.95) for number in range(100)]
+    assert [0] in groups(voices)
+    assert list(range(6)) in groups(voices, names=[None] * 6 + guests)
 
 
 def test_searching_by_cells_finds_what_the_full_search_does(monkeypatch):
@@ -51,6 +103,6 @@ def test_searching_by_cells_finds_what_the_full_search_does(monkeypatch):
     vectors = random.normal(size=(500, 64))[people] + 0.2 * random.normal(size=(len(people), 64))
     truth = sorted(np.flatnonzero(people == person).tolist() for person in range(500))
     assert groups(vectors) == truth
-    monkeypatch.setattr(linking, "SEARCH_ALL", 0)
-    monkeypatch.setattr(linking, "CELL", 32)
+    monkeypatch.setattr(neighbours, "SEARCH_ALL", 0)
+    monkeypatch.setattr(neighbours, "CELL", 32)
     assert groups(vectors) == truth

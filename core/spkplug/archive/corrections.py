@@ -45,6 +45,8 @@ class Correction:
         times = " ".join(f"{time}s" for time in clearest_times(result, {id}, MOMENTS))
         longest = max((each.text for each in result.segments if each.speaker == id), key=len, default="")
         quote = longest[:QUOTE_LENGTH].strip() if len(longest) >= TELLING_QUOTE else ""
+        if not times and re.fullmatch(r"unnamed_\d+", id):  # The transcript has no such id, so count turns.
+            id = f"#{[each.speaker for each in result.segments].index(id) + 1}"
         return cls(result.recording, id, name, times, quote, content_of(result), clip)
 
     def moments(self) -> list[float]:
@@ -60,6 +62,8 @@ class Correction:
                 votes.update(
                     each.id for each in result.speakers if name_key(each.id) == name_key(self.speaker)
                 )
+            if not votes and (turn := re.fullmatch(r"#([1-9]\d*)", self.speaker)):
+                return next((each.speaker for each in result.segments[int(turn[1]) - 1 :]), None)
             return max(votes, key=votes.__getitem__, default=None)
         if same_name and self.quote:
             return next((each.speaker for each in result.segments if self.quote in each.text), None)

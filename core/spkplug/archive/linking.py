@@ -1,25 +1,33 @@
-"""Find the same voice in different recordings, in near-linear time."""
+"""Find the same voice in different recordings, and say how sure that is."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import attrs
 import numpy as np
 
-from spkplug.arrays import Floats, Ints, sigmoid, unit
+from spkplug.archive.crowd import FEWEST, MOST_CREDIT, Crowd, credit
+from spkplug.archive.naming import CERTAIN, LIKELY, compatible, name_words
+from spkplug.archive.neighbours import likely_pairs
+from spkplug.arrays import Floats, Ints, sigmoid
 from spkplug.base.extractor import Extractor
 from spkplug.observations import Voiceprint
+from spkplug.result import Candidate
 
-NEIGHBOURS = 4  # For each voice. A few are enough, since a group grows through its members' neighbours.
-SEARCH_ALL = 4096  # Up to this many voices, every pair is looked at.
-CELL, ROUNDS = 512, 20  # Beyond it, voices meet in cells of about this size, drawn anew so many times.
 MARGIN = 3.0  # The log odds that a link needs: 95%.
-CROWD = 8  # While groups form, no voice is taken to compete with more than this many others.
+COMPETING = 8  # While groups form, no voice is taken to compete with more than this many others.
 SPLIT_PENALTY = 5.0  # The log odds against one person being two speakers of one recording.
-MOST_CREDIT = 2.5  # Log odds. It is bounded, since a sample says little of the rarest lookalikes.
-SAMPLED, FEWEST_PAIRS = 300, 400
 TELLING = 3.0  # Seconds. With this much speech on both sides, one poor score rules a link out.
+UNLIKE = -3.5  # The poor score, once the voices are known to match as a whole.
 DELEGATES = 6  # The longest members of a group, which speak for it.
+ONE_OFF = 0.85  # Someone heard n times is expected n - ONE_OFF times more.
+MOST_EXPECTED = 5  # Few of those are in doubt, or a daily host would draw in every lookalike.
+# Strangers who match as well as one person does: about one pair in 10,000, and one person in 50 at most.
+DOUBLES, MOST_DOUBLES = 1e-4, 0.02
+LEAST_FIT = 0.8  # With those counted. Such a link joins two voices, but carries no sure name.
+# How much likelier one person is than two, when the words give both the same first name or full name.
+SAME_FIRST_NAME, SAME_FULL_NAME = 10, 1000
+TALKATIVE, MOST_UNSAID = 10.0, 1.5  # Seconds of speech, and the log odds that going unnamed may be worth.
 
 
 @attrs.frozen(eq=False)
@@ -32,62 +40,35 @@ class Links:
 
 @attrs.frozen
 class _Group:
+    """`named` has the members with the surest names."""
+
     size: int
     delegates: list[int]
+    named: list[int]
     recordings: set[int]
 
 
-def link(voices: Sequence[Voiceprint], recordings: Sequence[int], extractor: Extractor) -> Links:
-    """Join groups, best match first, while all their delegates agree. So chains do not form.
+def link(
+    voices: Sequence[Voiceprint],
+    recordings: Sequence[int],
+    extractor: Extractor,
+    names: Sequence[Candidate | None] = (),
+) -> Links:
+    """`names` has what the words of each voice's own recording call it.
 
-    The more voices there are for each member of a group, the more match it by chance, and the better a
-    match must be. A host's first two episodes cannot show that yet, so it is enforced at the end.
+    Groups form from clear matches, and then gather the voices that match them as a whole. Only then is
+    it known who the strangers are, so each link is weighed against chance at the end.
     """
-    seconds = np.array([voice.seconds for voice in voices])
-    credit = _credit(voices, recordings, extractor)
-
-    def log_odds(first: list[int], second: list[int], rivals: float) -> float:
-        """From the pooled voices, which are the least noisy, unless any two members disagree."""
-        one, other = [voices[i] for i in first], [voices[j] for j in second]
-        scores = extractor.compare(one, other)
-        if (scores[np.minimum.outer(seconds[first], seconds[second]) >= TELLING] < 0).any():
-            return -math.inf
-        if len({recordings[index] for index in first + second}) == 1:  # No score is calibrated for this.
-            return -math.inf
-        if scores.size > 1:
-            scores = extractor.compare([extractor.pool(one)], [extractor.pool(other)])
-        return float(scores[0, 0]) + credit - math.log(rivals)
-
-    parents = list(range(len(voices)))
-    groups = {index: _Group(1, [index], {recording}) for index, recording in enumerate(recordings)}
-    refused = set()
-
-    def root(index: int) -> int:
-        while parents[index] != index:
-            index = parents[index]
-        return index
-
-    for _, i, j in sorted(likely_pairs(voices, recordings, extractor, MARGIN - credit), reverse=True):
-        small, large = sorted((root(i), root(j)), key=lambda index: (groups[index].size, index))
-        one, other = groups[small], groups[large]
-        if small == large or (attempt := (small, one.size, large, other.size)) in refused:
-            continue
-        needed = MARGIN + SPLIT_PENALTY * (not one.recordings.isdisjoint(other.recordings))
-        if log_odds(one.delegates, other.delegates, min(len(voices) / other.size, CROWD)) < needed:
-            refused.add(attempt)
-            continue
-        longest = sorted(one.delegates + other.delegates, key=lambda index: (-seconds[index], index))
-        other.recordings.update(groups.pop(small).recordings)
-        groups[large] = _Group(one.size + other.size, longest[:DELEGATES], other.recordings)
-        parents[small] = large
-    roots = np.array([root(index) for index in range(len(voices))], int)
-    odds = np.full(len(voices), np.inf)
-    for index, group in enumerate(groups[each] for each in roots.tolist()):
-        if others := [each for each in group.delegates if each != index]:
-            odds[index] = log_odds([index], others, len(voices) / (group.size - 1))
-            odds[index] -= credit * (group.size == 2)  # A lone pair is where lookalikes meet.
-    roots = np.where(odds >= MARGIN, roots, len(voices) + np.arange(len(voices)))
-    return Links(roots, np.where(np.bincount(roots)[roots] > 1, sigmoid(odds), 1.0))
+    if not voices:
+        return Links(np.zeros(0, int), np.zeros(0))
+    linker = _Linker(voices, recordings, extractor, names or [None] * len(voices))
+    pairs = sorted(likely_pairs(voices, recordings, extractor, -MOST_CREDIT), reverse=True)
+    extra = credit(voices, recordings, extractor, MARGIN)
+    linker.form(
+        ((i, j) for score, i, j in pairs if score + linker.by_words([i], [j]) >= MARGIN - extra), extra
+    )
+    linker.gather((i, j) for _, i, j in pairs)
+    return linker.checked()
 
 
 def alike(voices: int) -> float:
@@ -95,67 +76,139 @@ def alike(voices: int) -> float:
     return MARGIN + math.log(voices or 1)
 
 
-def likely_pairs(
-    voices: Sequence[Voiceprint], owners: Sequence[int], extractor: Extractor, least: float
-) -> Iterator[tuple[float, int, int]]:
-    """The score and indices of near neighbours that have different owners and score `least` or more."""
-    if len(set(owners)) < 2:
-        return
-    nearest = _nearest(np.array([voice.vector for voice in voices], np.float32), np.array(owners))
-    for index, row in enumerate(nearest.tolist()):
-        others = [other for other in row if other >= 0]
-        scores = extractor.compare([voices[index]], [voices[other] for other in others])[0] if others else []
-        yield from ((float(s), index, other) for s, other in zip(scores, others, strict=True) if s >= least)
+class _Linker:
+    def __init__(
+        self,
+        voices: Sequence[Voiceprint],
+        recordings: Sequence[int],
+        extractor: Extractor,
+        names: Sequence[Candidate | None],
+    ) -> None:
+        self.voices, self.recordings, self.extractor, self.names = voices, recordings, extractor, names
+        self.seconds = np.array([voice.seconds for voice in voices])
+        self.parents = list(range(len(voices)))
+        self.groups = {at: _Group(1, [at], [at], {recording}) for at, recording in enumerate(recordings)}
+
+    def form(self, pairs: Iterable[tuple[int, int]], extra: float) -> None:
+        """Join groups, best match first, while all their delegates agree. So chains do not form."""
+        for small, large, one, other in self._meetings(pairs):
+            odds = self._score(one.delegates, other.delegates) + extra + self.by_words(one.named, other.named)
+            odds -= math.log(min(len(self.voices) / other.size, COMPETING))
+            if odds >= _needed(one, other) and not self._disagree(one.delegates, other.delegates, 0):
+                self._join(small, large)
+
+    def gather(self, pairs: Iterable[tuple[int, int]]) -> None:
+        """A regular in another room may be unlike one recording of theirs, but like all of them together."""
+        crowd, unsaid = self._crowd(), self._unsaid()
+        for small, large, one, other in self._meetings(pairs if crowd.is_telling else ()):
+            if other.size < 2:
+                continue
+            needed = _needed(one, other) - self.by_words(one.named, other.named) - unsaid[one.named[0]]
+            odds = self._odds(crowd, one.delegates, other.delegates, other.size, [small, large], needed)
+            if odds >= needed and not self._disagree(one.delegates, other.delegates, UNLIKE):
+                self._join(small, large)
+
+    def checked(self) -> Links:
+        roots = np.array([self._root(index) for index in range(len(self.voices))], int)
+        crowd, odds, doubts = self._crowd(), np.full(len(roots), np.inf), np.zeros(len(roots))
+        doubles, unsaid = min(DOUBLES * crowd.size, MOST_DOUBLES), self._unsaid()
+        for index, root in enumerate(roots.tolist()):
+            if (group := self.groups[root]).size > 1:
+                others = [each for each in group.delegates if each != index]
+                words = self.by_words([index], [each for each in group.named if each != index])
+                words += unsaid[index] * (group.size > 2)
+                odds[index] = (
+                    self._odds(crowd, [index], others, group.size - 1, [root], MARGIN - words) + words
+                )
+                doubts[index] = doubles / (group.size - 1 - ONE_OFF) * math.exp(-words)
+        fits = sigmoid(odds) / (1 + doubts)
+        roots = np.where((odds >= MARGIN) & (fits >= LEAST_FIT), roots, len(roots) + np.arange(len(roots)))
+        return Links(roots, np.where(np.bincount(roots)[roots] > 1, fits, 1.0))
+
+    def by_words(self, first: Sequence[int], second: Sequence[int]) -> float:
+        """The log ratio of one person to two, from the surest name on each side."""
+        one, other = self.names[first[0]], self.names[second[0]]
+        if not (one and other):
+            return 0.0
+        both = min(one.confidence * other.confidence, CERTAIN)
+        full = min(len(name_words(one.name)), len(name_words(other.name))) > 1
+        ratio = compatible(one.name, other.name) * (SAME_FULL_NAME if full else SAME_FIRST_NAME)
+        return math.log(1 - both + both * ratio)
+
+    def _unsaid(self) -> Floats:
+        """[voices]: the log ratio of a regular to a guest. In many shows, only regulars go unintroduced."""
+        sizes = np.array([self.groups[self._root(index)].size for index in range(len(self.voices))])
+        talkative = self.seconds >= TALKATIVE
+        nameless = talkative & [not name or name.confidence < LIKELY for name in self.names]
+        regulars, guests = (
+            ((nameless & who).sum() + 1) / ((talkative & who).sum() + 2) for who in (sizes > 2, sizes == 1)
+        )
+        return np.asarray(
+            nameless * np.clip(np.log(regulars / guests), 0, MOST_UNSAID) * (len(self.groups) >= FEWEST)
+        )
+
+    def _odds(
+        self, crowd: Crowd, first: list[int], second: list[int], size: int, roots: list[int], needed: float
+    ) -> float:
+        """The log odds that `first` belongs with the `size` voices for which `second` speaks.
+
+        Odds that cannot reach `needed` are not worked out in full.
+        """
+        score = self._score(first, second)
+        brief = min(self.seconds[first].sum(), self.seconds[second].sum()) < TELLING
+        if brief or not crowd.is_telling or score + MOST_CREDIT < needed:
+            return score - math.log(len(self.voices) / size)
+        level = max(crowd.level(side, self._pooled(side), roots) for side in (first, second))
+        # However far off the strangers are, the extractor must find the two alike.
+        expected = min(size - ONE_OFF, MOST_EXPECTED)
+        return min(crowd.against_chance(score, level) + math.log(expected), score + MOST_CREDIT)
+
+    def _meetings(self, pairs: Iterable[tuple[int, int]]) -> Iterable[tuple[int, int, _Group, _Group]]:
+        """The smaller and the larger group of each pair, as they are by then, unless they have met so."""
+        met = set()
+        for pair in pairs:
+            small, large = sorted(map(self._root, pair), key=lambda root: (self.groups[root].size, root))
+            one, other = self.groups[small], self.groups[large]
+            if small != large and (meeting := (small, one.size, large, other.size)) not in met:
+                met.add(meeting)
+                yield small, large, one, other
+
+    def _disagree(self, first: list[int], second: list[int], least: float) -> bool:
+        scores = self.extractor.compare([self.voices[i] for i in first], [self.voices[j] for j in second])
+        return bool(
+            (scores[np.minimum.outer(self.seconds[first], self.seconds[second]) >= TELLING] < least).any()
+        )
+
+    def _score(self, first: list[int], second: list[int]) -> float:
+        if len({self.recordings[index] for index in first + second}) == 1:  # No score is calibrated for this.
+            return -math.inf
+        return float(self.extractor.compare([self._pooled(first)], [self._pooled(second)])[0, 0])
+
+    def _pooled(self, members: list[int]) -> Voiceprint:
+        if len(members) == 1:
+            return self.voices[members[0]]
+        return self.extractor.pool([self.voices[index] for index in members])
+
+    def _crowd(self) -> Crowd:
+        leaders = [self.voices[group.delegates[0]] for group in self.groups.values()]
+        return Crowd(leaders, list(self.groups), self.extractor)
+
+    def _root(self, index: int) -> int:
+        while self.parents[index] != index:
+            index = self.parents[index]
+        return index
+
+    def _join(self, small: int, large: int) -> None:
+        def sureness(index: int) -> tuple[float, int]:
+            return (-name.confidence if (name := self.names[index]) else 0, index)
+
+        one, other = self.groups.pop(small), self.groups[large]
+        longest = sorted(one.delegates + other.delegates, key=lambda index: (-self.seconds[index], index))
+        named = sorted(one.named + other.named, key=sureness)
+        other.recordings.update(one.recordings)
+        self.groups[large] = _Group(one.size + other.size, longest[:DELEGATES], named[:2], other.recordings)
+        self.parents[small] = large
 
 
-def _credit(voices: Sequence[Voiceprint], recordings: Sequence[int], extractor: Extractor) -> float:
-    """How much more a good score means in this run than the extractor, which must fear any audio, allows.
-
-    Most pairs are strangers, so their spread says how often chance gives a score of `MARGIN`. A shared
-    channel or many regulars widen that spread, and then there is no credit.
-    """
-    step = len(voices) // SAMPLED + 1
-    sample, owners = list(voices[::step]), np.array(recordings[::step])
-    apart = owners[:, None] < owners
-    if apart.sum() < FEWEST_PAIRS:
-        return 0.0
-    middle, high = np.percentile(extractor.compare(sample, sample)[apart], [50, 95])
-    spread = max(high - middle, 1.0) / 1.4  # 1.645 for a normal curve; real tails are heavier.
-    # Against one person's scores, which lie anywhere in a range of about 10.
-    log_ratio = (max(MARGIN - middle, 0) / spread) ** 2 / 2 + math.log(spread * math.sqrt(2 * math.pi) / 10)
-    return float(np.clip(log_ratio - MARGIN, 0, MOST_CREDIT))
-
-
-def _nearest(vectors: Floats, owners: Ints) -> Ints:
-    """[voices, NEIGHBOURS], padded with -1."""
-    found = np.full((len(vectors), NEIGHBOURS), -1)
-    closeness = np.full(found.shape, -np.inf, np.float32)
-    for cell in _cells(vectors):
-        cosines = vectors[cell] @ vectors[cell].T
-        cosines[owners[cell][:, None] == owners[cell]] = -np.inf
-        rows = np.arange(len(cell))
-        for _ in range(NEIGHBOURS):
-            best, weakest = cosines.argmax(axis=1), closeness[cell].argmin(axis=1)
-            better = cosines[rows, best] > closeness[cell, weakest]
-            if not better.any():
-                break
-            new = better & (found[cell] != cell[best][:, None]).all(axis=1)
-            found[cell[new], weakest[new]] = cell[best[new]]
-            closeness[cell[new], weakest[new]] = cosines[rows[new], best[new]]
-            cosines[rows, best] = -np.inf
-    return found
-
-
-def _cells(vectors: Floats) -> Iterator[Ints]:
-    """Sets of voices to compare in full. Each goes to the nearest of some voices drawn at random."""
-    if len(vectors) <= SEARCH_ALL:
-        yield np.arange(len(vectors))
-        return
-    random = np.random.default_rng(0)
-    centred = unit(vectors - vectors.mean(axis=0))
-    for _ in range(ROUNDS):
-        pivots = centred[random.choice(len(vectors), len(vectors) // CELL, replace=False)]
-        homes = (centred @ pivots.T).argmax(axis=1)
-        order = np.lexsort((random.random(len(vectors)), homes))
-        for cell in np.split(order, np.flatnonzero(np.diff(homes[order])) + 1):
-            yield from np.array_split(cell, -(-len(cell) // (2 * CELL)))
+def _needed(one: _Group, other: _Group) -> float:
+    return MARGIN + SPLIT_PENALTY * (not one.recordings.isdisjoint(other.recordings))

@@ -24,6 +24,7 @@ class Person:
     """One speaker of one recording, and the evidence for their name in that recording alone.
 
     keeps_id  the id is a transcript's own
+    id_names  that id is itself a name, which must not show once the speaker has lost it
     given     what a correction or the transcript calls them; with no name, they stay unnamed
     matched   voices that the user enrolled, likeliest first
     recalled  learned voices, no surer than the evidence that they were learned from
@@ -34,6 +35,7 @@ class Person:
     recording: str = ""
     content: str = ""
     keeps_id: bool = False
+    id_names: bool = False
     voice: Voiceprint | None = None
     given: Speaker | None = None
     matched: tuple[Candidate, ...] = ()
@@ -47,6 +49,11 @@ class Person:
             return None
         name = self.matched[0].name
         return None if self.corrected and name_key(self.settled_name or "") != name_key(name) else name
+
+    @property
+    def called(self) -> Candidate | None:
+        """The likeliest name by the recording's own words or labels, unless they needed correcting."""
+        return None if self.corrected else next(iter(_hints(self)), None)
 
     @property
     def corrected(self) -> bool:
@@ -71,15 +78,15 @@ def compatible(first: str, second: str) -> bool:
     return short[0][:2] == long[0][:2] and SequenceMatcher(None, one, other).ratio() >= 0.8
 
 
-def pooled(people: Sequence[Person], fits: Sequence[float]) -> list[Candidate]:
+def pooled(people: Sequence[Person], weights: Sequence[float]) -> list[Candidate]:
     """The names that one voice is given across its recordings. Corrections silence all else."""
     if len(people) == 1 and not people[0].given:
         return list(people[0].said)
     any_corrected = any(person.corrected for person in people)
     hints: dict[str, dict[str, Candidate]] = defaultdict(dict)
-    for person, fit in zip(people, fits, strict=True):
+    for person, weight in zip(people, weights, strict=True):
         for hint in _hints(person) if person.corrected or not any_corrected else ():
-            hint = attrs.evolve(hint, confidence=min(hint.confidence * fit, CERTAIN))
+            hint = attrs.evolve(hint, confidence=min(hint.confidence * weight, CERTAIN))
             held = hints[name_key(hint.name)].setdefault(
                 person.content, hint
             )  # A copy of a file adds nothing.
@@ -103,15 +110,21 @@ def pooled(people: Sequence[Person], fits: Sequence[float]) -> list[Candidate]:
     return [c for c in candidates if _is_long(c) or not any(compatible(c.name, name) for name in sure)]
 
 
-def verdict(person: Person, shared: Sequence[Candidate], fit: float, by_correction: bool) -> Speaker:
-    """The best name, however unsure. `shared` is `pooled` for their voice, which is theirs with `fit`."""
+def verdict(
+    person: Person, shared: Sequence[Candidate], fit: float, weight: float, by_correction: bool
+) -> Speaker:
+    """The best name, however unsure.
+
+    `shared` is `pooled` for their voice, which is theirs with `fit`. Their own hints had `weight` in it.
+    """
     if person.given:
         return person.given
-    own = {name_key(each.name): each.confidence for each in person.said}
-    text = [
-        attrs.evolve(each, confidence=fit * each.confidence + (1 - fit) * own.get(name_key(each.name), 0))
-        for each in shared
-    ]
+    said, text = {name_key(each.name): each.confidence for each in person.said}, []
+    for each in shared:
+        own = said.get(name_key(each.name), 0)
+        # What was said of them here does not depend on the link.
+        linked = max(each.confidence, min(own, each.confidence / weight))
+        text.append(attrs.evolve(each, confidence=fit * linked + (1 - fit) * own))
     contrary = [each for each in text if each.confidence >= SURE]
     claims: list[tuple[Candidate, Any]] = [(each, "voice") for each in person.matched]
     claims += [(each, "correction" if by_correction else "text") for each in text if each.name]

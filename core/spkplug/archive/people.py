@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
+from itertools import chain, count
 from typing import Any
 
 import attrs
@@ -46,7 +47,8 @@ def decide(recordings: Sequence[Recording], listener: Listener, workers: Workers
     if listener.extractor and len(recordings) > 1:
         numbers = {recording.job: number for number, recording in enumerate(recordings)}
         voices = [each.person.voice for each in strangers if each.person.voice]
-        links = link(voices, [numbers[each.recording.job] for each in strangers], listener.extractor)
+        owners = [numbers[each.recording.job] for each in strangers]
+        links = link(voices, owners, listener.extractor, [each.person.called for each in strangers])
         for each, group, fit in zip(strangers, links.groups.tolist(), links.fits.tolist(), strict=True):
             each.group, each.fit = group, fit
         for members in by_voice(strangers):
@@ -80,6 +82,7 @@ def finished(
     """With names that reach `threshold`, and run-wide ids. `numbers` fills with each stranger's number."""
     ids: dict[str | None, str | None] = {None: None}
     speakers: dict[str, Speaker] = {}
+    kept = {each.person.id for each in cast if each.person.keeps_id}
     for each in cast:
         person, speaker = each.person, each.speaker
         if speaker.name and speaker.confidence < threshold:
@@ -89,7 +92,11 @@ def finished(
         voice = next((name for name in matches if name_key(name) == name_key(speaker.name or "")), None)
         if not voice and (person.voice or not person.keeps_id):
             voice = f"unknown_{numbers.setdefault(each.group, len(numbers) + 1)}"
-        id = ids[person.id] = voice if voice and not person.keeps_id else person.id
+        id = voice if voice and not person.keeps_id else person.id
+        if person.id_names and not speaker.name:
+            spare = chain([voice] if voice else [], (f"unnamed_{number}" for number in count(1)))
+            id = next(each for each in spare if each not in kept and each not in speakers)
+        ids[person.id] = id
         if id not in speakers or speaker.confidence > speakers[id].confidence:
             speakers[id] = attrs.evolve(speaker, id=id, voice=voice)
     segments = result.segments
@@ -127,11 +134,13 @@ def _name(everyone: Sequence[Appearance], cast: Sequence[str]) -> None:
     for group in by_voice(everyone):
         # Those whom the user enrolled need no help from each other.
         for members in [[each] for each in group] if isinstance(group[0].group, str) else [group]:
-            shared = pooled([each.person for each in members], [each.fit for each in members])
+            # Against the member who fits best, or the one link of a pair would count twice.
+            best = max(each.fit for each in members)
+            shared = pooled([each.person for each in members], [each.fit / best for each in members])
             by_correction = any(each.person.corrected for each in members)
             shared = [c for c in shared if by_correction or not allowed or name_key(c.name) in allowed]
             for each in members:
-                each.speaker = verdict(each.person, shared, each.fit, by_correction)
+                each.speaker = verdict(each.person, shared, each.fit, each.fit / best, by_correction)
 
 
 def _settled(cast: Sequence[Appearance]) -> Mapping[str, str]:

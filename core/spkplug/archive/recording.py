@@ -8,14 +8,15 @@ from pathlib import Path
 
 import attrs
 
-from spkplug.align import assign_speakers, is_diarized
-from spkplug.archive.cache import analyze, remembered
+from spkplug.alignment.assign import assign_speakers, is_diarized
+from spkplug.alignment.fit import fit_notices, speaker_spans
+from spkplug.archive.cache import analyze, media_info, remembered
 from spkplug.archive.corrections import Correction, content_of, corrected
 from spkplug.archive.inputs import LABELS_ONLY, Job
 from spkplug.archive.library import Voices
-from spkplug.archive.naming import Person
+from spkplug.archive.naming import Person, name_words
 from spkplug.archive.workers import Progress
-from spkplug.audio.container import Track, probe_media
+from spkplug.audio.container import Track
 from spkplug.audio.subtitles import read_subtitles
 from spkplug.base.extractor import Extractor
 from spkplug.base.labeler import Labeler
@@ -23,7 +24,6 @@ from spkplug.base.resolver import Conversation, NameResolver
 from spkplug.components import Components
 from spkplug.contracts import blaming
 from spkplug.errors import InputError
-from spkplug.fit import fit_notices, speaker_spans
 from spkplug.identify import identify, voice_matches
 from spkplug.observations import Voiceprint
 from spkplug.reading import Timing, read, read_text
@@ -148,26 +148,22 @@ class Listener:
         return attrs.evolve(result, pipeline=pipeline), people
 
     def _own_subtitles(self, media: Path, content: str, notices: list[str]) -> Result | None:
-        def extract() -> tuple[int, str, str] | None:
-            number = self.subtitle_track
-            if number is None:
-                tracks = [each for each in probe_media(media).subtitles if each.is_text]
-                if not tracks:
-                    return None
-                number = min(tracks, key=_unlikely).number
-            subtitles = read_subtitles(media, number)
-            return number, subtitles.suffix, subtitles.text
-
-        try:
-            if not (found := remembered(("subtitles", content, self.subtitle_track), extract)):
+        number = self.subtitle_track
+        if number is None:
+            if not (tracks := [each for each in media_info(media, content).subtitles if each.is_text]):
                 return None
-            transcript = read_text(found[2], found[1], media.stem, self.components.registry)
+            number = min(tracks, key=_unlikely).number
+        try:
+            suffix, text = remembered(
+                ("subtitle text", content, number), lambda: attrs.astuple(read_subtitles(media, number))
+            )
+            transcript = read_text(text, suffix, media.stem, self.components.registry)
         except InputError as error:
             if self.subtitle_track is not None:
                 raise
             notices.append(f"its own subtitles are not used. {error}")
             return None
-        notices.append(f"using its subtitle track {found[0]}.")
+        notices.append(f"using its subtitle track {number}.")
         return transcript
 
     def _hear(self, person: Person, voice: Voiceprint | None) -> Person:
@@ -214,7 +210,8 @@ class Listener:
 
 
 def _from_transcript(speaker: Speaker) -> Person:
-    return Person(speaker.id, keeps_id=True, given=speaker if speaker.name else None)
+    id_names = bool(speaker.name) and not {*name_words(speaker.id)}.isdisjoint(name_words(speaker.label))
+    return Person(speaker.id, keeps_id=True, id_names=id_names, given=speaker if speaker.name else None)
 
 
 def _has_words(result: Result) -> bool:

@@ -1,7 +1,13 @@
 """The public names. Each is imported on first use; plugins import nothing else from the core."""
 # isort: skip_file
 
-from .align import Aligned as Aligned, assign_speakers as assign_speakers, is_diarized as is_diarized
+from .alignment.assign import (
+    Aligned as Aligned,
+    assign_speakers as assign_speakers,
+    is_diarized as is_diarized,
+)
+from .alignment.dialogue import dialogue_parts as dialogue_parts, is_speech as is_speech
+from .alignment.fit import fit_notices as fit_notices, speaker_spans as speaker_spans
 from .archive.cache import Analyzed as Analyzed, analyze as analyze, get_ready as get_ready
 from .archive.enrolling import Enrolled as Enrolled, enroll as enroll
 from .archive.folders import (
@@ -51,7 +57,6 @@ from .cli.arguments import (
 from .cli.terminal import print_table as print_table, progress as progress
 from .components import Components as Components
 from .contracts import checked_labeling as checked_labeling, checked_observations as checked_observations
-from .dialogue import dialogue_parts as dialogue_parts, is_speech as is_speech
 from .document import Document as Document
 from .errors import (
     InputError as InputError,
@@ -63,7 +68,6 @@ from .errors import (
     UsageError as UsageError,
 )
 from .files import atomic_write as atomic_write, cache_folder as cache_folder
-from .fit import fit_notices as fit_notices, speaker_spans as speaker_spans
 from .hookspec import hookimpl as hookimpl
 from .identify import Identified as Identified, identify as identify, speakers_from as speakers_from
 from .model import Model as Model

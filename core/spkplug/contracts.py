@@ -9,8 +9,17 @@ import numpy as np
 from spkplug.base.component import Component
 from spkplug.base.extractor import Extractor
 from spkplug.base.labeler import Labeler
-from spkplug.errors import PluginError, SpkplugError
+from spkplug.errors import PluginError, SpkplugError, described
 from spkplug.observations import Labeling, Observations
+
+
+class ConformanceError(AssertionError):
+    """A component broke its contract. The message says how to mend it."""
+
+
+def expect(condition: object, advice: str) -> None:
+    if not condition:
+        raise ConformanceError(advice)
 
 
 @contextmanager
@@ -20,52 +29,50 @@ def blaming(component: Component) -> Iterator[None]:
     except SpkplugError:
         raise
     except Exception as error:
-        raise PluginError(
-            f"The {component.kind} {component.name} failed: {type(error).__name__}: {error}"
-        ) from error
+        raise PluginError(f"The {component.kind} {component.name} failed: {described(error)}") from error
 
 
 def checked_observations(extractor: Extractor, seen: Observations) -> Observations:
     with blaming(extractor):
         count, candidates = len(seen), seen.candidates
-        _check("spans", seen.spans, (count, 2), lowest=0)
-        _check("probabilities", seen.probabilities, (count, candidates))
-        _check("decision", seen.decision, (count,), 0, candidates - 1, whole=True)
-        _check("evidence", seen.evidence, (count, candidates, None))
-        _check("vectors", seen.vectors, (count, None))
-        _check("groups", seen.groups, (count,), lowest=0, whole=True)
+        check_array("spans", seen.spans, (count, 2), lowest=0)
+        check_array("probabilities", seen.probabilities, (count, candidates))
+        check_array("decision", seen.decision, (count,), 0, candidates - 1, whole=True)
+        check_array("evidence", seen.evidence, (count, candidates, None))
+        check_array("vectors", seen.vectors, (count, None))
+        check_array("groups", seen.groups, (count,), lowest=0, whole=True)
         for links in (seen.same, seen.different):
-            _check("links", links, (None, 2), 0, count - 1, whole=True)
+            check_array("links", links, (None, 2), 0, count - 1, whole=True)
     return seen
 
 
 def checked_labeling(labeler: Labeler, observations: Observations) -> Labeling:
     with blaming(labeler):
-        labeling = labeler.label(observations)
-        _check("labels", labeling.labels, (len(observations),), 0, observations.candidates - 1, whole=True)
-        _check("confidences", labeling.confidences, (len(observations),), 0, 1 + 1e-6)
+        check_labeling(labeling := labeler.label(observations), observations)
     return labeling
 
 
-def _check(
-    what: str,
+def check_labeling(labeling: Labeling, observations: Observations) -> None:
+    expect(isinstance(labeling, Labeling), "`label` must return a `Labeling`.")
+    check_array("labels", labeling.labels, (len(observations),), 0, observations.candidates - 1, whole=True)
+    check_array("confidences", labeling.confidences, (len(observations),), 0, 1 + 1e-6)
+
+
+def check_array(
+    name: str,
     array: Any,
     shape: tuple[int | None, ...],
     lowest: float = -np.inf,
     highest: float = np.inf,
     whole: bool = False,
 ) -> None:
-    if not isinstance(array, np.ndarray):
-        raise TypeError(f"its {what} must be a numpy array")
-    if array.ndim != len(shape) or any(
-        size not in (None, got) for size, got in zip(shape, array.shape, strict=True)
-    ):
-        raise ValueError(f"its {what} have the shape {array.shape}, not {shape}")
-    if not array.size:
-        return
-    if whole and array.dtype.kind not in "iu":
-        raise TypeError(f"its {what} must be integers")
-    if not np.isfinite([array.min(), array.max()]).all():
-        raise ValueError(f"its {what} are not finite")
-    if array.min() < lowest or array.max() > highest:
-        raise ValueError(f"its {what} must lie between {lowest:g} and {highest:.0f}")
+    """None in `shape` stands for any length."""
+    expect(isinstance(array, np.ndarray), f"`{name}` must be a numpy array, not {type(array).__name__}.")
+    fits = array.ndim == len(shape) and all(w in (None, n) for n, w in zip(array.shape, shape, strict=True))
+    expect(fits, f"`{name}` has the shape {array.shape}; expected {str(shape).replace('None', 'any')}.")
+    if array.size:
+        kinds, held = ("iu", "integers") if whole else ("fiub", "numbers")
+        expect(array.dtype.kind in kinds, f"`{name}` must hold {held}, not {array.dtype}.")
+        least, most = array.min(), array.max()
+        expect(np.isfinite([least, most]).all(), f"`{name}` is not finite. Guard divisions and logarithms.")
+        expect(lowest <= least and most <= highest, f"`{name}` must lie from {lowest:g} to {highest:.0f}.")

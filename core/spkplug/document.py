@@ -8,6 +8,7 @@ from typing import Any, Self
 import attrs
 
 from spkplug.errors import InputError
+from spkplug.files import reading
 
 # Ten hours of the wordiest recogniser's JSON take about 50 MB, and nest 10 deep.
 MAX_BYTES = 200_000_000
@@ -33,15 +34,13 @@ class Document:
     def open(cls, path: Path, recording: str | None = None) -> Self:
         from chardet import EncodingEra, detect
 
-        try:
+        with reading(path):
             if path.stat().st_size > MAX_BYTES:
                 limit = f"{MAX_BYTES // 10**6} MB"
                 raise InputError(f"{path}: larger than {limit}, the limit for a transcript. Split it.")
             if not path.is_file():
                 raise InputError(f"{path}: not a file. Give the transcript itself.")
             data = path.read_bytes()
-        except OSError as error:
-            raise InputError(f"{path}: cannot be read ({error.strerror or error}).") from error
         found = detect(data, encoding_era=EncodingEra.MODERN_WEB, max_bytes=MAX_BYTES)
         if found["encoding"] is None:
             raise InputError(f"{path}: not a text file. Export the transcript as text, in UTF-8.")

@@ -27,3 +27,8 @@ class UnavailableError(SpkplugError):
 
 class PluginError(SpkplugError):
     """A plugin failed to load, or broke its contract."""
+
+
+def described(error: BaseException) -> str:
+    """For a message, where a plugin's own exception stands in for its traceback."""
+    return f"{type(error).__name__}: {error}"

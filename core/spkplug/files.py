@@ -1,19 +1,18 @@
-"""Write whole files or none."""
+"""Write whole files or none, and say why one cannot be read."""
 
 import os
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from spkplug.errors import OutputError
+from spkplug.errors import InputError, OutputError, SpkplugError
 
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """A binary file that takes the place of `path` only once it is complete."""
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    partial = path.with_name(f".{os.urandom(16).hex()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("xb") as file:
@@ -24,6 +23,14 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+@contextmanager
+def reading(path: Path, failure: type[SpkplugError] = InputError) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise failure(f"{path}: cannot be read ({error.strerror or error}).") from error
 
 
 def cache_folder() -> Path:

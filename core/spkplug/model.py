@@ -15,7 +15,7 @@ from spkplug.base.extractor import Extractor
 from spkplug.base.labeler import HistoryTemplate, Labeler
 from spkplug.base.resolver import NameResolver
 from spkplug.errors import ModelError, UsageError
-from spkplug.files import atomic_write
+from spkplug.files import atomic_write, reading
 from spkplug.registry import Registry, default_registry
 
 FORMAT = "spkplug-model"
@@ -70,8 +70,6 @@ class Model:
             return cls(attrs.evolve(component, templates=templates), extractor)
         except UsageError as error:
             raise ModelError(f"{path}: this model needs something that is missing. {error}") from error
-        except OSError as error:
-            raise ModelError(f"{path}: cannot be read ({error.strerror or error}).") from error
         except _DAMAGE as error:
             raise ModelError(f"{path}: damaged, or not a model. `spkplug train` makes one.") from error
 
@@ -89,7 +87,7 @@ _DAMAGE = (
 
 
 def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
-    with zipfile.ZipFile(path) as archive:
+    with reading(path, ModelError), zipfile.ZipFile(path) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise ModelError(f"{path}: unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GB.")
         header = json.loads(archive.read("model.json"))

@@ -10,7 +10,7 @@ import attrs
 from spkplug.arrays import Seconds
 from spkplug.base.format import Format
 from spkplug.document import Document
-from spkplug.errors import InputError, PluginError, SpkplugError
+from spkplug.errors import InputError, PluginError, SpkplugError, described
 from spkplug.registry import Registry, default_registry
 from spkplug.result import Result
 
@@ -53,9 +53,7 @@ class Probe:
 
 def read(path: Path | str, recording: str | None = None, registry: Registry | None = None) -> Result:
     """`recording` names the result, and picks it from a file that holds several. It defaults to the stem."""
-    document = Document.open(Path(path), recording)
-    reader = _reader(document, registry)
-    return _call(reader, reader.read, document)
+    return _read(Document.open(Path(path), recording), registry)
 
 
 def read_all(path: Path | str, registry: Registry | None = None) -> list[Result]:
@@ -67,9 +65,7 @@ def read_all(path: Path | str, registry: Registry | None = None) -> list[Result]
 
 def read_text(text: str, suffix: str, recording: str, registry: Registry | None = None) -> Result:
     """Read text that has no file, such as a media's subtitle track, as if its name ended in `suffix`."""
-    document = Document(Path(recording + suffix), text, recording)
-    reader = _reader(document, registry)
-    return _call(reader, reader.read, document)
+    return _read(Document(Path(recording + suffix), text, recording), registry)
 
 
 def read_uem(path: Path | str) -> dict[str, list[tuple[Seconds, Seconds]]]:
@@ -111,6 +107,11 @@ def probe(path: Path | str, recording: str | None = None, registry: Registry | N
     return Probe("labels" if bare else "transcript", Timing.of(result), reader.name, result)
 
 
+def _read(document: Document, registry: Registry | None) -> Result:
+    reader = _reader(document, registry)
+    return _call(reader, reader.read, document)
+
+
 def _readers(registry: Registry | None) -> list[type[Format]]:
     return [cls for cls in (registry or default_registry()).formats.values() if cls.can_read()]
 
@@ -143,5 +144,6 @@ def _call(reader: Format, method: Callable[[Document], T], document: Document) -
     except ValueError as error:
         raise InputError(f"{document.path}: cannot be read as {reader.name}: {error}") from error
     except Exception as error:
-        cause = f"{type(error).__name__}: {error}"
-        raise PluginError(f"{document.path}: the format {reader.name} failed ({cause}).") from error
+        raise PluginError(
+            f"{document.path}: the format {reader.name} failed ({described(error)})."
+        ) from error

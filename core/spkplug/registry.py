@@ -15,7 +15,7 @@ from spkplug.base.extractor import Extractor
 from spkplug.base.format import Format
 from spkplug.base.labeler import HistoryTemplate, Labeler
 from spkplug.base.resolver import NameResolver
-from spkplug.errors import PluginError, UsageError
+from spkplug.errors import PluginError, UsageError, described
 from spkplug.options import with_options
 
 C = TypeVar("C", bound=Component)
@@ -56,7 +56,7 @@ class Registry:
                 for announced in answer
             ]
         except (Exception, SystemExit) as error:
-            self.broken[name] = f"{type(error).__name__}: {error}"
+            self.broken[name] = described(error)
         else:
             for announced in found:
                 self.of_kind(announced.kind)[announced.name] = announced

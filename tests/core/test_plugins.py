@@ -87,10 +87,10 @@ def test_a_bad_option_is_named(options):
     ("answer", "cause"),
     [
         (lambda: Labeling(np.zeros(2, int), np.ones(3)), "shape"),
-        (lambda: Labeling(np.full(3, 5), np.ones(3)), "between 0 and 4"),
+        (lambda: Labeling(np.full(3, 5), np.ones(3)), "from 0 to 4"),
         (lambda: Labeling(np.zeros(3), np.ones(3)), "integers"),
         (lambda: Labeling(np.zeros(3, int), np.full(3, np.nan)), "not finite"),
-        (lambda: None, "AttributeError"),
+        (lambda: None, "must return a `Labeling`"),
         (lambda: 1 / 0, "ZeroDivisionError"),
     ],
 )

@@ -20,7 +20,7 @@ from spkplug.audio.decode import Audio
 from spkplug.base.extractor import Extractor
 from spkplug.contracts import blaming
 from spkplug.errors import InputError, OutputError, UsageError
-from spkplug.files import atomic_write, cache_folder
+from spkplug.files import atomic_write, cache_folder, reading
 from spkplug.observations import Analysis
 from spkplug.result import Media
 
@@ -104,7 +104,7 @@ def content_hash(path: Path) -> str:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
-    try:
+    with reading(path):
         status = path.stat()
         if not path.is_file():
             raise InputError(f"{path}: not an ordinary file.")
@@ -112,8 +112,6 @@ def content_hash(path: Path) -> str:
             return compute()
         stamp = (str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
         return str(remembered(stamp, compute))
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror or error}).") from error
 
 
 def media_info(path: Path, content: str) -> MediaInfo:

@@ -10,7 +10,7 @@ from typing import Any
 from spkplug.base.command import Command
 from spkplug.base.component import Component
 from spkplug.base.format import Format
-from spkplug.cli.terminal import printable
+from spkplug.cli.terminal import printable, summary_of
 from spkplug.components import KINDS
 from spkplug.registry import Registry
 
@@ -40,7 +40,7 @@ def _entry(cls: type[Component]) -> dict[str, Any]:
     defaults = cls().options()
     entry: dict[str, Any] = {
         "name": cls.name,
-        "description": (cls.__doc__ or "").strip().partition("\n")[0],
+        "description": summary_of(cls),
         "module": cls.__module__,
         "options": [
             {"name": field.name, "default": defaults[field.name], "help": field.metadata.get("help", "")}

@@ -12,8 +12,8 @@ from spkplug.base.command import Command
 from spkplug.cli.enroll import EnrollCommand
 from spkplug.cli.list import ListCommand
 from spkplug.cli.run import RunCommand
-from spkplug.cli.terminal import Notices
-from spkplug.errors import PluginError, SpkplugError, UsageError
+from spkplug.cli.terminal import Notices, summary_of
+from spkplug.errors import PluginError, SpkplugError, UsageError, described
 from spkplug.registry import Registry, default_registry
 
 log = logging.getLogger("spkplug")
@@ -58,10 +58,10 @@ def _dispatch(argv: Sequence[str] | None, registry: Registry) -> int:
             command, own = cls(), ArgumentParser(add_help=False)
             command.configure(own)
         except (Exception, SystemExit) as error:
-            registry.broken[f"command {cls.name}"] = f"{type(error).__name__}: {error}"
+            registry.broken[f"command {cls.name}"] = described(error)
             continue
         commands[cls.name] = command
-        summary = (cls.__doc__ or "").strip().partition("\n")[0]
+        summary = summary_of(cls)
         command.configure(
             subparsers.add_parser(cls.name, help=summary.replace("%", "%%"), description=summary)
         )

@@ -46,7 +46,7 @@ def carry_out(batch: Batch) -> None:
         log.info(
             f"Wrote {outputs.path}"
             if outputs.is_file
-            else f"Wrote {done} of {done + len(batch.failures)} results to {outputs.path}"
+            else f"Wrote {done} of {done + len(batch.failures)} results to the folder {outputs.path}"
         )
     if len(batch.jobs) > 1:
         unnamed.report()

@@ -17,6 +17,10 @@ def printable(text: object) -> str:
     return _CONTROL.sub("\ufffd", str(text))
 
 
+def summary_of(cls: type) -> str:
+    return (cls.__doc__ or "").strip().partition("\n")[0]
+
+
 def console(stderr: bool = False) -> "Console":
     """A rich console that takes strings literally."""
     from rich.console import Console

@@ -1,7 +1,7 @@
 """For plugin authors: a conformance kit, and makers of test data."""
 
+from spkplug.contracts import ConformanceError
 from spkplug.testing.conformance import Outcome, assert_conforms, check
-from spkplug.testing.expect import ConformanceError
 from spkplug.testing.synthetic import make_audio, make_conversation, make_example, make_result
 
 __all__ = [

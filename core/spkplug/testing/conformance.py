@@ -12,10 +12,10 @@ from spkplug.base.extractor import Extractor
 from spkplug.base.format import Format
 from spkplug.base.labeler import HistoryTemplate, Labeler
 from spkplug.base.resolver import NameResolver
+from spkplug.contracts import ConformanceError
 from spkplug.errors import SpkplugError, UsageError
 from spkplug.registry import Registry, default_registry
 from spkplug.testing import extractors, formats, labelers, resolvers, templates
-from spkplug.testing.expect import ConformanceError
 
 
 @attrs.frozen

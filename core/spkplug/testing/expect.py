@@ -10,25 +10,8 @@ import attrs
 import numpy as np
 
 from spkplug.base.component import Component
+from spkplug.contracts import ConformanceError, expect
 from spkplug.model import Model
-
-
-class ConformanceError(AssertionError):
-    """A component broke its contract. The message says how to mend it."""
-
-
-def expect(condition: object, advice: str) -> None:
-    if not condition:
-        raise ConformanceError(advice)
-
-
-def expect_array(value: Any, shape: tuple[int | None, ...], what: str, kinds: str = "fiub") -> None:
-    """None in `shape` stands for any length. `kinds` are numpy's letters for the types allowed."""
-    expect(isinstance(value, np.ndarray), f"{what} must be a numpy array, not {type(value).__name__}.")
-    fits = value.ndim == len(shape) and all(w in (None, n) for n, w in zip(value.shape, shape, strict=True))
-    expect(fits, f"{what} has the shape {value.shape}; expected {str(shape).replace('None', 'any')}.")
-    expect(value.dtype.kind in kinds, f"{what} cannot be of type {value.dtype}.")
-    expect(np.isfinite(value).all(), f"{what} holds NaN or infinity. Guard divisions and logarithms.")
 
 
 def alike(first: Any, second: Any) -> bool:

@@ -8,18 +8,10 @@ import numpy as np
 from spkplug.arrays import Floats
 from spkplug.audio.filterbank import SAMPLE_RATE
 from spkplug.base.extractor import Extractor
-from spkplug.contracts import checked_observations
+from spkplug.contracts import ConformanceError, check_array, checked_observations, expect
 from spkplug.model import Model
 from spkplug.observations import Analysis, Cast, Observations
-from spkplug.testing.expect import (
-    ConformanceError,
-    alike,
-    expect,
-    expect_array,
-    expect_repeatable,
-    expect_untouched,
-    reloaded,
-)
+from spkplug.testing.expect import alike, expect_repeatable, expect_untouched, reloaded
 from spkplug.testing.labelers import Decider
 from spkplug.testing.synthetic import make_audio
 
@@ -46,7 +38,7 @@ def _scene(extractor: Extractor) -> tuple[Analysis, Cast]:
     for name, turn in zip(("Ada", "Ben"), TURNS, strict=True):
         if (voice := extractor.voiceprint(analysis, turn[None])) is None:
             raise ConformanceError("`voiceprint` found nobody in three seconds of `make_audio`.")
-        expect_array(voice.vector, (None,), "A voiceprint's `vector`")
+        check_array("vector", voice.vector, (None,))
         expect(abs(np.linalg.norm(voice.vector) - 1) < 1e-2, "A voiceprint's `vector` must have length 1.")
         cast[name] = voice
     return analysis, cast
@@ -67,7 +59,7 @@ def _observed(
     speakers = np.where(seen.decision == seen.non_speech, -1, seen.decision)
     for speaker, turns in extractor.turns(analysis, seen, speakers).items():
         expect(speaker >= 0 and speaker in speakers, "`turns` must keep to the speakers that it was given.")
-        expect_array(turns, (None, 2), "A speaker's `turns`")
+        check_array("turns", turns, (None, 2))
     return seen
 
 
@@ -76,7 +68,7 @@ def typical_input(extractor: Extractor) -> None:
     _observed(extractor, analysis, cast)
     voices = list(cast.values())
     scores = extractor.compare(voices[:1], [*voices, extractor.pool(voices)])
-    expect_array(scores, (1, 3), "The result of `compare`")
+    check_array("compare()", scores, (1, 3))
     expect(scores[0, 0] > scores[0, 1], "`compare` must score a voice higher against itself than another.")
 
 

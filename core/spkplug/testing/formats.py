@@ -7,10 +7,11 @@ from pathlib import Path
 import attrs
 
 from spkplug.base.format import Format
+from spkplug.contracts import expect
 from spkplug.document import Document
 from spkplug.errors import InputError
 from spkplug.result import Result, Speaker
-from spkplug.testing.expect import alike, expect, expect_repeatable, expect_untouched
+from spkplug.testing.expect import alike, expect_repeatable, expect_untouched
 from spkplug.testing.synthetic import make_result
 
 FOREIGN_TEXTS = (

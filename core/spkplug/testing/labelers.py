@@ -6,17 +6,11 @@ import attrs
 import numpy as np
 
 from spkplug.base.labeler import Labeler
+from spkplug.contracts import check_labeling, expect
 from spkplug.errors import ModelError
 from spkplug.model import Model
 from spkplug.observations import Example, Labeling, Observations
-from spkplug.testing.expect import (
-    alike,
-    expect,
-    expect_array,
-    expect_repeatable,
-    expect_untouched,
-    reloaded,
-)
+from spkplug.testing.expect import alike, expect_repeatable, expect_untouched, reloaded
 from spkplug.testing.synthetic import make_example
 
 
@@ -31,19 +25,10 @@ def trained(labeler: Labeler) -> Labeler:
     return fitted
 
 
-def _expect_valid(labeling: Labeling, observations: Observations) -> None:
-    expect(isinstance(labeling, Labeling), "`label` must return a `Labeling`.")
-    expect_array(labeling.labels, (len(observations),), "`labels`", "iu")
-    last = observations.candidates - 1
-    expect(((labeling.labels >= 0) & (labeling.labels <= last)).all(), f"`labels` must lie from 0 to {last}.")
-    expect_array(labeling.confidences, (len(observations),), "`confidences`")
-    expect((np.abs(labeling.confidences - 0.5) <= 0.5 + 1e-6).all(), "`confidences` must lie from 0 to 1.")
-
-
 def _expect_labels(labeler: Labeler, example: Example) -> None:
-    _expect_valid(labeler.label(example.observations), example.observations)
+    check_labeling(labeler.label(example.observations), example.observations)
     if (oracle := labeler.label_with_oracle(example)) is not None:
-        _expect_valid(oracle, example.observations)
+        check_labeling(oracle, example.observations)
 
 
 def typical_input(labeler: Labeler) -> None:

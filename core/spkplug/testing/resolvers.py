@@ -3,9 +3,10 @@
 import attrs
 
 from spkplug.base.resolver import Conversation, NamedConversation, NameResolver
+from spkplug.contracts import expect
 from spkplug.model import Model
 from spkplug.result import Candidate, Segment
-from spkplug.testing.expect import alike, expect, expect_repeatable, expect_untouched, reloaded
+from spkplug.testing.expect import alike, expect_repeatable, expect_untouched, reloaded
 from spkplug.testing.synthetic import make_conversation
 
 

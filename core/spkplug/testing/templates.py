@@ -6,9 +6,10 @@ import numpy as np
 
 from spkplug.arrays import Floats, Ints
 from spkplug.base.labeler import HistoryTemplate, Labeler
+from spkplug.contracts import check_array, expect
 from spkplug.model import Model
 from spkplug.observations import UNDECIDED, Labeling, Observations
-from spkplug.testing.expect import alike, expect, expect_array, expect_repeatable, expect_untouched, reloaded
+from spkplug.testing.expect import alike, expect_repeatable, expect_untouched, reloaded
 from spkplug.testing.labelers import Decider
 from spkplug.testing.synthetic import NAMES, make_example
 
@@ -27,7 +28,7 @@ def _features(template: HistoryTemplate, state: State, width: int | None = None)
     observations, _, positions = state
     features = template.features(*state)
     shared = template.per_label and np.shape(features)[1:2] == (1,)
-    expect_array(features, (len(positions), 1 if shared else observations.candidates, width), "`features`")
+    check_array("features", features, (len(positions), 1 if shared else observations.candidates, width))
     return features
 
 

@@ -7,9 +7,10 @@ from itertools import groupby
 import attrs
 import numpy as np
 
+from spkplug.alignment.dialogue import PAUSE, dialogue_parts, ends_sentence, is_speech
+from spkplug.alignment.fit import fit_of
+from spkplug.alignment.lags import traced_back
 from spkplug.arrays import Floats, Seconds
-from spkplug.dialogue import PAUSE, dialogue_parts, ends_sentence, is_speech
-from spkplug.fit import fit_of
 from spkplug.result import Result, Segment, Speaker, Word, name_key
 
 # Speech this near still counts a little, since recognisers and subtitlers place their edges loosely.
@@ -194,10 +195,7 @@ def _best_path(heard: Floats, costs: Floats) -> list[int]:
         changed = totals.max() - cost
         back.append(np.where(changed > totals, totals.argmax(), voices))
         totals = np.maximum(totals, changed) + row
-    path = [int(totals.argmax())]
-    for pointers in reversed(back):
-        path.append(int(pointers[path[-1]]))
-    return path[::-1]
+    return traced_back(totals, back)
 
 
 def _by_dashes(segment: Segment, start: Seconds, end: Seconds, near: _Near) -> list[Segment]:

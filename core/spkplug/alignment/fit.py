@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import attrs
 import numpy as np
 
+from spkplug.alignment.dialogue import PAUSE, ends_sentence, is_speech
+from spkplug.alignment.lags import STEP as LAG_STEP
+from spkplug.alignment.lags import find_lags
 from spkplug.arrays import Array, Floats, Ints, Seconds
-from spkplug.dialogue import PAUSE, ends_sentence, is_speech
-from spkplug.lags import STEP as LAG_STEP
-from spkplug.lags import find_lags
 from spkplug.result import Result, Segment
 from spkplug.spans import covered, true_runs
 
@@ -52,9 +52,16 @@ def fit_of(transcript: Result, heard: Result) -> Fit:
     return Fit(lags, lost, tuple(_notices(lags, int(lost.sum()), late, len(set(rows.tolist())))))
 
 
+def _spoken_span(segment: Segment) -> tuple[Seconds, Seconds] | None:
+    """None if it is untimed, a song or a sound."""
+    if segment.start is None or segment.end is None or (segment.text and not is_speech(segment.text)):
+        return None
+    return segment.start, segment.end
+
+
 def _phrases(segment: Segment) -> list[tuple[Seconds, Seconds]]:
     """Spans that should each hold one voice: a cue, or with word times, what lies between pauses."""
-    if segment.start is None or segment.end is None or (segment.text and not is_speech(segment.text)):
+    if not (span := _spoken_span(segment)):
         return []
     phrases: list[tuple[Seconds, Seconds]] = []
     ended = True
@@ -63,7 +70,7 @@ def _phrases(segment: Segment) -> list[tuple[Seconds, Seconds]]:
             fresh = ended or word.start - phrases[-1][1] > PAUSE or word.start - phrases[-1][0] > 4
             phrases.append((word.start if fresh else phrases.pop()[0], word.end))
             ended = ends_sentence(word.text)
-    return [(start, end) for start, end in phrases or [(segment.start, segment.end)] if end > start]
+    return [(start, end) for start, end in phrases or [span] if end > start]
 
 
 def _notices(lags: Floats, lost: int, late: int, total: int) -> Iterator[str]:
@@ -96,15 +103,10 @@ def speaker_spans(transcript: Result, heard: Result) -> dict[str, Floats]:
     fit = fit_of(transcript, heard)
     turns = []
     for segment, lag, lost in zip(transcript.segments, fit.lags.tolist(), fit.lost, strict=True):
-        if (
-            segment.start is None
-            or segment.end is None
-            or lost
-            or (segment.text and not is_speech(segment.text))
-        ):
+        if lost or not (span := _spoken_span(segment)):
             continue
         if segment.speaker is not None:
-            turns.append((segment.start + lag, segment.end + lag, segment.speaker))
+            turns.append((span[0] + lag, span[1] + lag, segment.speaker))
         turns += [
             (word.start + lag, word.end + lag, word.speaker)
             for word in segment.words

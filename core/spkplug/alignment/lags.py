@@ -1,5 +1,7 @@
 """Find how far each stretch of subtitles lies from its speech: not at all, by some lag, or nowhere near."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -63,7 +65,12 @@ def _best_lags(blocks: Floats, near: Array) -> Ints:
         jumped = totals.max() - entry
         back.append(np.where(jumped > drifted[best], totals.argmax(), sources[best]))
         totals = np.maximum(jumped, drifted[best]) + gain
+    return np.array(traced_back(totals, back))
+
+
+def traced_back(totals: Floats, back: Sequence[Ints]) -> list[int]:
+    """Viterbi's best path, from the last step's `totals` and each step's best predecessors."""
     path = [int(totals.argmax())]
     for pointers in reversed(back):
         path.append(int(pointers[path[-1]]))
-    return np.array(path[::-1])
+    return path[::-1]

@@ -1,16 +1,19 @@
-"""Check what an extractor or a labeler returns, and name the plugin that is at fault."""
+"""Check what a component returns, and name the plugin that is at fault."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import attrs
 import numpy as np
 
 from spkplug.base.component import Component
 from spkplug.base.extractor import Extractor
 from spkplug.base.labeler import Labeler
+from spkplug.base.resolver import Conversation, NameResolver
 from spkplug.errors import PluginError, SpkplugError, described
 from spkplug.observations import Labeling, Observations
+from spkplug.result import Candidate, name_key
 
 
 class ConformanceError(AssertionError):
@@ -50,6 +53,23 @@ def checked_labeling(labeler: Labeler, observations: Observations) -> Labeling:
     with blaming(labeler):
         check_labeling(labeling := labeler.label(observations), observations)
     return labeling
+
+
+def checked_names(resolver: NameResolver, conversation: Conversation) -> dict[str, tuple[Candidate, ...]]:
+    """The resolver's answer, checked, within the cast, and with evidence that names its recording."""
+    cast = {name_key(name): name for name in conversation.cast}
+
+    def checked(candidate: Candidate) -> Candidate:
+        if not (0 <= candidate.confidence <= 1 and candidate.name.strip()):
+            raise ValueError(f"{candidate} needs a name and a confidence from 0 to 1")
+        where = conversation.recording
+        evidence = tuple(attrs.evolve(each, recording=each.recording or where) for each in candidate.evidence)
+        name = cast.get(name_key(candidate.name), candidate.name)
+        return Candidate(name, float(candidate.confidence), evidence)
+
+    with blaming(resolver):
+        answers = {id: [*map(checked, each)] for id, each in resolver.resolve(conversation).items()}
+    return {id: tuple(c for c in cs if not cast or name_key(c.name) in cast) for id, cs in answers.items()}
 
 
 def check_labeling(labeling: Labeling, observations: Observations) -> None:

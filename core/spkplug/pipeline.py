@@ -193,7 +193,8 @@ class Batch:
 
 def _check_cast_was_found(names: Sequence[str], casts: Sequence[Sequence[Appearance]]) -> None:
     speakers = [each.speaker for cast in casts for each in cast]
-    found = {name_key(each.name or "") for speaker in speakers for each in (speaker, *speaker.candidates)}
+    found = {name_key(each.name or "") for each in speakers}
+    found |= {name_key(each.name) for speaker in speakers for each in speaker.candidates}
     if missing := [name for name in names if name_key(name) not in found]:
         log.warning(f"--cast: nothing points to {', '.join(missing)}. If they speak, check the spelling.")
 

@@ -22,7 +22,7 @@ from spkplug.base.extractor import Extractor
 from spkplug.base.labeler import Labeler
 from spkplug.base.resolver import Conversation, NameResolver
 from spkplug.components import Components
-from spkplug.contracts import blaming
+from spkplug.contracts import checked_names
 from spkplug.errors import InputError
 from spkplug.identify import identify, voice_matches
 from spkplug.observations import Voiceprint
@@ -205,7 +205,7 @@ class Listener:
             female=female,
             voice_scores=scores,
         )
-        said = _resolved(self.resolver, conversation)
+        said = checked_names(self.resolver, conversation)
         return [p if p.id in known else attrs.evolve(p, said=said.get(p.id, ())) for p in people]
 
 
@@ -221,20 +221,3 @@ def _has_words(result: Result) -> bool:
 def _unlikely(track: Track) -> tuple[bool, bool]:
     partial = any(word in (track.title or "").lower() for word in ("forced", "signs", "commentary"))
     return partial, track.language not in ("en", "eng")
-
-
-def _resolved(resolver: NameResolver, conversation: Conversation) -> dict[str, tuple[Candidate, ...]]:
-    """The resolver's answer, checked, within the cast, and with evidence that names its recording."""
-    cast = {name_key(name): name for name in conversation.cast}
-
-    def checked(candidate: Candidate) -> Candidate:
-        if not (0 <= candidate.confidence <= 1 and candidate.name.strip()):
-            raise ValueError(f"{candidate} needs a name and a confidence from 0 to 1")
-        where = conversation.recording
-        evidence = tuple(attrs.evolve(each, recording=each.recording or where) for each in candidate.evidence)
-        name = cast.get(name_key(candidate.name), candidate.name)
-        return Candidate(name, float(candidate.confidence), evidence)
-
-    with blaming(resolver):
-        answers = {id: [*map(checked, each)] for id, each in resolver.resolve(conversation).items()}
-    return {id: tuple(c for c in cs if not cast or name_key(c.name) in cast) for id, cs in answers.items()}

@@ -14,10 +14,12 @@ from typing import Any
 
 import spkplug_names
 from simulate_names import simulated
+from simulate_names_broadcast import simulated_broadcasts
 from spkplug import Conversation, Model, NamedConversation, Segment
 from spkplug_names import Maxent, Ngram
 
-SIMULATED_SHARE = 0.5
+# Simulated recordings for each real one. They are short, so they are a smaller share of the words.
+SCENES, BROADCASTS = 0.5, 1.5
 
 
 def read_records(path: Path) -> list[dict[str, Any]]:
@@ -43,7 +45,9 @@ def read_corpus(corpus: Path) -> list[NamedConversation]:
 
 
 def trained_maxent(examples: list[NamedConversation]) -> Maxent:
-    return Maxent().fit([*examples, *simulated(examples, round(SIMULATED_SHARE * len(examples)))])
+    scenes = simulated(examples, round(SCENES * len(examples)))
+    broadcasts = simulated_broadcasts(examples, round(BROADCASTS * len(examples)))
+    return Maxent().fit([*examples, *scenes, *broadcasts])
 
 
 def main() -> None:

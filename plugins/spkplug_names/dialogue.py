@@ -10,7 +10,7 @@ import numpy as np
 
 from spkplug import Array, Floats
 from spkplug_names.learning import Lesson, Schedule, cross_fit
-from spkplug_names.network import LAYERS, Layers, scores_of
+from spkplug_names.network import LAYERS, LIMITS, Layers, scores_of
 from spkplug_names.referents import ELSEWHERE, Links, links_of
 from spkplug_names.rivals import Rivalry
 from spkplug_names.scene import Scene
@@ -23,6 +23,8 @@ PAIR_SCHEDULE = Schedule(epochs=12, batch=3000, decay=1.0)
 # A pattern is kept only if this many recordings have it, so that the model holds no passage.
 MIN_RECORDINGS = 12
 SETTLED = 12.0
+# The log odds against a mention meaning someone who is known by another name. They may have a nickname.
+NOT_THEIRS = 3.0
 
 
 @attrs.frozen
@@ -35,12 +37,12 @@ class Dialogue:
     def weigh(self, scene: Scene) -> tuple[Tally, Floats]:
         """Pairs of a speaker and a name, with the log odds of each against no name."""
         links = links_of(scene, self.patterns.get)
-        pairs = tally(scene, links, scores_of(self.stages[0], links.options))
+        known = [at for at, id in enumerate(scene.speakers) if id in scene.conversation.known]
+        odds = scores_of(self.stages[0], links.options)
+        pairs = tally(scene, links, odds - NOT_THEIRS * _misses_known(scene, links, known))
         rivalry = Rivalry(scene, pairs)
         scores = scores_of(self.stages[1], rivalry.alone())
-        settled = np.isin(
-            pairs.speaker, [at for at, id in enumerate(scene.speakers) if id in scene.conversation.known]
-        )
+        settled = np.isin(pairs.speaker, known)
         facts = np.where(_is_right(pairs, scene.bearers(scene.conversation.known)), SETTLED, -SETTLED)
         for members in self.stages[2:]:
             scores = scores_of(members, rivalry.given(np.where(settled, facts, scores)))
@@ -62,7 +64,7 @@ class Dialogue:
         arrays = {
             f"dialogue.{number}.{key}": np.stack([layers[key] for layers in members])
             for number, members in enumerate(self.stages)
-            for key in LAYERS
+            for key in members[0]
         }
         # Rounding makes the largest array compress to a third.
         arrays["dialogue.0.patterns"] = (np.round(arrays["dialogue.0.patterns"] * 64) / 64).astype(np.float16)
@@ -70,11 +72,12 @@ class Dialogue:
 
     @classmethod
     def from_weights(cls, weights: Mapping[str, Any]) -> "Dialogue":
+        keys = [key for key in (*LAYERS, LIMITS) if key in LAYERS or f"dialogue.0.{key}" in weights]
         stages = [
             [
-                dict(zip(LAYERS, member, strict=True))
+                dict(zip(keys, member, strict=True))
                 for member in zip(
-                    *(weights[f"dialogue.{number}.{key}"].astype(np.float32) for key in LAYERS), strict=True
+                    *(weights[f"dialogue.{number}.{key}"].astype(np.float32) for key in keys), strict=True
                 )
             ]
             for number in range(weights["dialogue.stages"])
@@ -143,6 +146,19 @@ def _mention_lesson(study: Study, links: Links) -> Lesson:
     right |= (links.speaker == ELSEWHERE) & unmet[mention]
     doubtful = study.is_doubtful(links.speaker, scene.name_of[mention])
     return Lesson(links.options, right, doubtful, weights, study.fold)
+
+
+def _misses_known(scene: Scene, links: Links, known: Sequence[int]) -> Array:
+    """Whether each link leads to a speaker who is known by another name, which frees it for the others."""
+    size = len(scene.names)
+    own = [
+        speaker * size + form
+        for speaker, names in enumerate(scene.bearers(scene.conversation.known))
+        for name in names
+        for form in (name, *scene.shorter[name])
+    ]
+    keys = links.speaker * size + scene.name_of[links.options.question]
+    return np.isin(links.speaker, known) & ~np.isin(keys, own)
 
 
 def _is_right(pairs: Tally, bearers: list[list[int]]) -> Array:

@@ -58,6 +58,7 @@ def find_mentions(
         if not learned.isdisjoint([word.key for word in reader.words]):
             found[number] = _mentions(number, reader)
     counts = Counter(part for line in found for mention in line for part in mention.parts)
+    found = [_outside_works(turn, line, own) for turn, line, own in zip(turns, words, found, strict=True)]
     return [
         mention
         for reader, line in zip(readers, found, strict=True)
@@ -81,6 +82,17 @@ def _mentions(turn: int, reader: SpanReader) -> list[Mention]:
         )
         for start, end in reader.spans()
         if not _is_quoted_introduction(reader.words[max(0, start - 10) : start])
+    ]
+
+
+def _outside_works(turn: Turn, words: Sequence[Word], mentions: list[Mention]) -> list[Mention]:
+    """In a title every word has a capital, so only a listed first name and surname count there."""
+    works = turn.works if mentions and not turn.is_one_case else ()
+    return [
+        each
+        for each in mentions
+        if each.start not in works
+        or (len(each.parts) == 2 and words[each.start].given and words[each.end - 1].family)
     ]
 
 

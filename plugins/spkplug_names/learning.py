@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from spkplug import Array, Floats
-from spkplug_names.network import Layers, Options, forward, inputs_of, normalised, scores_of
+from spkplug_names.network import LIMITS, Layers, Options, forward, inputs_of, normalised, scores_of
 
 # Members that learn from every fold, beside those that each leave one out.
 WHOLE_MEMBERS = 2
@@ -80,7 +80,7 @@ def train(
             # A pattern that is seldom seen has a small gradient, and this floor keeps its steps small too.
             floor = 1e-4 if key == "patterns" else 1e-7
             layers[key][rows] -= rate * (moved / (np.sqrt(size) + floor) + schedule.decay * layers[key][rows])
-    return _unscaled(layers, mean, spread)
+    return {**_unscaled(layers, mean, spread), LIMITS: np.stack([sample.min(axis=0), sample.max(axis=0)])}
 
 
 def _grouped(lessons: Sequence[Lesson], size: int, random: "np.random.Generator") -> list[list[Lesson]]:
@@ -151,7 +151,7 @@ class _Batch:
         """Of minus the log probability of a right answer."""
         kept = random.random(self.bags.nnz, np.float32) >= dropout
         self.bags.data = kept / np.float32(1 - dropout)
-        inputs = inputs_of(self.options, self.bags @ layers["patterns"][self.patterns])
+        inputs = inputs_of(self.options, self.bags @ layers["patterns"][self.patterns], len(layers["direct"]))
         scores, first, second = forward(layers, inputs)
         question, questions = self.options.question, len(self.weights)
         chosen, _ = normalised(np.where(self.doubtful, -np.inf, scores), question, questions)

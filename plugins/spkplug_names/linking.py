@@ -42,12 +42,19 @@ def link_names(mentions: Sequence[Mention]) -> list[Name]:
     firsts = Counter(mention.parts[0] for mention in mentions)
     merged: dict[Parts, list[int]] = {}
     alike: dict[tuple[bool, str], list[Parts]] = defaultdict(list)
+    by_first: dict[str, list[Parts]] = defaultdict(list)
     for parts in sorted(said, key=lambda parts: (-len(said[parts]), len(parts))):
-        others = alike[len(parts) > 1, consonants(parts[-1])]
+        others, namesakes = alike[len(parts) > 1, consonants(parts[-1])], by_first[parts[0]]
         same = next((other for other in others[:MAX_COMPARISONS] if parts_agree(parts, other)), None)
+        same = same or next((other for other in namesakes[:MAX_COMPARISONS] if _is_slip(parts, other)), None)
         if same is None:
             others.append(parts)
+            namesakes.append(parts)
         merged.setdefault(same or parts, []).extend(said[parts])
+    for parts in [parts for parts in merged if len(parts) > 2]:
+        # "Mary Jo" is what her friends call Mary Jo Park.
+        if parts[1] in name_lists().given and min(merged.get(parts[:2], [-1])) > min(merged[parts]):
+            merged[parts] += merged.pop(parts[:2])
     index = _Index(list(merged))
     names = []
     for parts, numbers in merged.items():
@@ -65,35 +72,44 @@ class _Index:
         self.by_opening: dict[str, list[int]] = defaultdict(list)
         for number, parts in enumerate(names):
             self.by_first[parts[0]].append(number)
-            self.by_opening[consonants(parts[0])[:2]].append(number)
+            for opening in {consonants(parts[0])[:2], parts[0][:2]}:
+                self.by_opening[opening].append(number)
             for part in {parts[0], parts[-1]} if len(parts) > 1 else ():
                 self.by_sound[consonants(part)].append((number, part))
 
     def longer(self, word: str, firsts: Counter[str]) -> tuple[int, ...]:
         sounding = self.by_sound[consonants(word)][:MAX_COMPARISONS]
         found = [number for number, part in sounding if same_word(word, part)]
-        if not found:
-            nicknames = sorted(name_lists().nicknames.get(word, ()))
-            forms = [number for form in nicknames for number in self.by_first.get(form, ())]
-            forms += [
-                number
-                for number in self.by_opening[consonants(word)[:2]][:MAX_COMPARISONS]
-                if _is_pet_form(word, self.names[number][0])
-            ]
+        nicknames = sorted(name_lists().nicknames.get(word, ()))
+        forms = [number for form in nicknames for number in self.by_first.get(form, ())]
+        forms += [
+            number
+            for number in self.by_opening[word if len(word) == 2 else consonants(word)[:2]][:MAX_COMPARISONS]
+            if _is_pet_form(word, self.names[number][0])
+        ]
+
+        def fits(parts: Parts) -> bool:
+            if found:  # "Joe" may be Joseph Park, though Joe Biden is discussed too.
+                return len(parts) > 1 and len(parts[0]) > len(word) + 1
             # Between two lone words, the rarer is taken for the pet form, so that links have no cycles.
-            found = [
-                number
-                for number in forms
-                if len(parts := self.names[number]) > 1
-                or (firsts[parts[0]], len(parts[0])) > (firsts[word], len(word))
-                or (parts[0].startswith(word) and parts[0] != word)
-            ]
-        return tuple(sorted(set(found))[:MAX_LINKS])
+            commoner = (firsts[parts[0]], len(parts[0])) > (firsts[word], len(word))
+            return len(parts) > 1 or commoner or (parts[0].startswith(word) and parts[0] != word)
+
+        fitting = [number for number in forms if fits(self.names[number])]
+        return tuple(dict.fromkeys([*sorted(found), *sorted(fitting)]))[:MAX_LINKS]
+
+
+def _is_slip(parts: Parts, other: Parts) -> bool:
+    """Whether two names with one first name differ by a dropped or added letter in a long surname."""
+    short, long = sorted((parts[-1], other[-1]), key=len)
+    if len(parts) < 2 or len(other) < 2 or len(short) < 6 or {short, long} <= name_lists().family:
+        return False
+    return any(long[:at] + long[at + 1 :] == short for at in range(1, len(long)))
 
 
 def _is_pet_form(word: str, name: str) -> bool:
     """Rach for Rachel, or Debs for Debbie."""
-    if len(word) > 2 and name.startswith(word):
-        return word != name
+    if name.startswith(word):
+        return len(name) > len(word) + (len(word) == 2)
     unlisted = word not in name_lists().given and name in name_lists().given
     return unlisted and word.endswith("s") and consonants(word[:-1]) == consonants(name) and word[:-1] != name

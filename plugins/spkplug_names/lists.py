@@ -1,8 +1,7 @@
 """What is known of names before any training: titles, and the lists in Faker and nicknames."""
 
 import json
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -12,7 +11,7 @@ from pkgutil import iter_modules
 import attrs
 
 from spkplug import SpkplugError, atomic_write, cache_folder
-from spkplug_names.text import fold
+from spkplug_names.text import fold_all
 
 
 def words_of(text: str) -> frozenset[str]:
@@ -36,6 +35,15 @@ PARTICLES = words_of(
     "abu al bin bint da das de del della der den di do dos du el ibn la le st ten ter van von y"
 )
 SUFFIXES = words_of("jr sr ii iii iv phd md")
+# A work or a body may be called after someone, but these words are no part of their name.
+THINGS = words_of(
+    """academy airport associates avenue award awards band boulevard center centre chronicle chronicles clinic
+    college commission committee company corporation diaries endowment enterprises experience festival files
+    foundation fund gallery gazette group herald hospital inquirer institute institution journal lecture
+    library magazine memorial museum news orchestra partners podcast prize productions program project quartet
+    radio records report review scholarship school show society stadium stories studios tales theater
+    theatre times tribune trio trust university"""
+)
 
 # A first name suggests a gender if this many times more locales list it under that one.
 GENDER_MAJORITY = 3
@@ -78,31 +86,37 @@ def _collected() -> bytes:
     from faker.providers import person
     from nicknames import name_triplets
 
-    female, male, given, family = Counter[str](), Counter[str](), set[str](), set[str]()
+    female, male, given, family = dict[str, float](), dict[str, float](), set[str](), set[str]()
     for locale in iter_modules(person.__path__):
         provider = import_module(f"{person.__name__}.{locale.name}").Provider
         # The list for "en" has nearly every name under both genders; that for the US has the usual one.
         votes = {"en": 0.3, "en_US": 4}.get(locale.name, 1)
-        female.update(dict.fromkeys(_listed(provider, "first", "female"), votes))
-        male.update(dict.fromkeys(_listed(provider, "first", "male"), votes))
-        given.update(_listed(provider, "first"))
-        family.update(_listed(provider, "last"))
+        listed = _listed(provider)
+        for gender, counts in (("female", female), ("male", male)):
+            for name in listed[gender]:
+                counts[name] = counts.get(name, 0) + votes
+        given |= listed["first"]
+        family |= listed["last"]
     nicknames: dict[str, list[str]] = {}
     for name, _, nickname in name_triplets():
         nicknames.setdefault(name, []).append(nickname)
         nicknames.setdefault(nickname, []).append(name)
     lists = {
-        "given": sorted(given | nicknames.keys()),
-        "female": [name for name in female if female[name] >= GENDER_MAJORITY * male[name]],
-        "male": [name for name in male if male[name] >= GENDER_MAJORITY * female[name]],
-        "family": sorted(family),
+        "given": [*given | nicknames.keys()],
+        "female": [name for name in female if female[name] >= GENDER_MAJORITY * male.get(name, 0)],
+        "male": [name for name in male if male[name] >= GENDER_MAJORITY * female.get(name, 0)],
+        "family": [*family],
         "nicknames": nicknames,
     }
     return json.dumps(lists).encode()
 
 
-def _listed(provider: type, *words: str) -> Iterator[str]:
-    """The one-word names in the lists whose attribute, such as `first_names_male`, has all of `words`."""
+def _listed(provider: type) -> dict[str, set[str]]:
+    """The one-word names, under each word of their list's attribute, such as `first_names_male`."""
+    listed = defaultdict(set)
     for attribute, names in vars(provider).items():
-        if {"names", *words} <= set(attribute.split("_")) and isinstance(names, list | tuple | dict):
-            yield from (fold(name) for name in names if isinstance(name, str) and name and " " not in name)
+        if "names" in (words := attribute.split("_")) and isinstance(names, list | tuple | dict):
+            folded = fold_all([name for name in names if isinstance(name, str) and name and " " not in name])
+            for word in words if "first" in words else {"last"} & {*words}:
+                listed[word].update(folded)
+    return listed

@@ -9,6 +9,8 @@ from spkplug import Array, Floats, Ints
 
 Layers = Mapping[str, Floats]
 LAYERS = ("patterns", "first", "first_bias", "second", "second_bias", "last", "direct")
+# [2, measures]: the range seen in training, beyond which a network's answers are wild. Old models lack it.
+LIMITS = "limits"
 
 
 @attrs.frozen
@@ -16,7 +18,7 @@ class Options:
     """Options, sorted by the question that each answers.
 
     question   [options] rising from 0; a question may have no option
-    measures   [options, measures]
+    measures   [options, measures]; the last is the constant 1, and a new one goes just before it
     bags       [bags, patterns] indexes of word patterns, padded with 0
     uses       [options, slots] the bags that describe each option
     """
@@ -34,17 +36,23 @@ def forward(layers: Layers, inputs: Floats) -> tuple[Floats, Floats, Floats]:
     return second @ layers["last"] + inputs @ layers["direct"], first, second
 
 
-def inputs_of(options: Options, bag_vectors: Floats) -> Floats:
-    width = options.uses.shape[1] * bag_vectors.shape[1]
-    return np.hstack([options.measures, bag_vectors[options.uses].reshape(len(options.uses), width)])
+def inputs_of(options: Options, bag_vectors: Floats, inputs: int) -> Floats:
+    """For a network with so many `inputs`. One that was stored with fewer measures takes the first ones."""
+    width, measures = options.uses.shape[1] * bag_vectors.shape[1], options.measures
+    bags = bag_vectors[options.uses].reshape(len(options.uses), width)
+    return np.hstack([measures[:, : inputs - width - 1], measures[:, -1:], bags])
 
 
 def scores_of(members: Sequence[Layers], options: Options) -> Floats:
     """The members' mean log odds of each option against none."""
-    scores = [
-        forward(layers, inputs_of(options, layers["patterns"][options.bags].sum(axis=1)))[0]
-        for layers in members
-    ]
+    scores = []
+    for layers in members:
+        bag_vectors = layers["patterns"][options.bags].sum(axis=1)
+        inputs = inputs_of(options, bag_vectors, len(layers["direct"]))
+        if (limits := layers.get(LIMITS)) is not None:
+            measures = inputs[:, : limits.shape[1]]
+            measures.clip(*limits, out=measures)
+        scores.append(forward(layers, inputs)[0])
     mean: Floats = np.mean(scores, axis=0)
     return mean
 

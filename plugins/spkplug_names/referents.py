@@ -65,6 +65,8 @@ def links_of(scene: Scene, number_of: Callable[[str], int | None]) -> Links:
         (newcomer > 0) & (newcomer == place_in_list[mention]),
         _distances(scene, turn, speaker, last, following),
         _sayings(scene, mention, speaker, last, following),
+        scene.signs[mention],
+        (following >= 0) & scene.courtesies[following],
         np.ones(len(mention)),
     )
     options = Options(mention, measures, _bags(patterns, number_of), uses)

@@ -28,7 +28,8 @@ class Rivalry:
 
     def alone(self) -> Options:
         """The pairs before anything is believed."""
-        return Options(self.tally.speaker, table(self.tally.measures, np.ones(len(self.tally.name))))
+        tally = self.tally
+        return Options(tally.speaker, table(tally.measures, tally.roles, np.ones(len(tally.name))))
 
     def given(self, scores: Floats) -> Options:
         speaker, name = self.tally.speaker, self.tally.name
@@ -76,6 +77,7 @@ class Rivalry:
                 log_odds(normalised(scores + free, name, names, -np.inf)[0]),
                 largest(speaker, belief * (1 - claim), speakers)[speaker] - belief * (1 - claim),
                 named - (1 - nameless[speaker]) * self.scene.shares[speaker],
+                self.tally.roles,
                 np.ones(len(name)),
             ),
         )

@@ -14,6 +14,7 @@ from spkplug_names.finder import Mention, find_mentions
 from spkplug_names.linking import Name, link_names
 from spkplug_names.lists import name_lists
 from spkplug_names.matching import consonants, name_parts, parts_agree
+from spkplug_names.signs import is_courtesy, signs_of
 from spkplug_names.text import Turn, turns_of
 from spkplug_names.vocabulary import Vocabulary, Word, is_known_language
 
@@ -96,6 +97,16 @@ class Scene:
     def addresses(self) -> Array:
         """Whether each mention has the form of a call to someone."""
         return np.array([self.wording.is_address(mention) for mention in self.mentions], bool)
+
+    @cached_property
+    def signs(self) -> Array:
+        """[mentions, signs]: what the passage about each mention shows, by `Sign`."""
+        return signs_of(self.words, self.mentions)
+
+    @cached_property
+    def courtesies(self) -> Array:
+        """Whether each turn opens with a greeting or thanks."""
+        return np.array([is_courtesy(line) for line in self.words], bool)
 
     @cached_property
     def shorter(self) -> list[list[int]]:

@@ -3,14 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 
-from spkplug_names.lists import HONORIFICS, PARTICLES, SUFFIXES, words_of
+from spkplug_names.lists import HONORIFICS, PARTICLES, SUFFIXES, THINGS, words_of
 from spkplug_names.text import SENTENCE_ENDS
 from spkplug_names.vocabulary import Use, Word, stem_of
 
 MAX_WORDS = 4
 # Capitalised wherever they stand.
 ALWAYS_CAPITAL = words_of("i im ive id ill ok okay")
-_NEVER_NAMES = ALWAYS_CAPITAL | SUFFIXES
+_NEVER_NAMES = ALWAYS_CAPITAL | SUFFIXES | THINGS
 _NAMING = {("name", "is"), ("my", "name"), ("my", "names"), ("call", "me")}
 _LEADS = HONORIFICS | {last for _, last in _NAMING}
 _GREETINGS = words_of("im hi hey thanks you welcome")
@@ -97,6 +97,8 @@ class SpanReader(ABC):
         """Not an initial alone, nor a thing such as "Hubble Telescope"."""
         first, last = self.words[start], self.words[end - 1]
         if end == start + 1:
+            if self.words[end].key in THINGS and self.words[end].capital and not first.possessive:
+                return False
             return len(first.key) > 1 and not self._is_initial(start)
         vouched = first.given or last.family or self.words[start - 1].title or self._is_announced(start)
         return any(len(word.key) > 1 for word in self.words[start:end]) and (vouched or last.use > Use.LOWER)
@@ -161,8 +163,12 @@ class CasedReader(SpanReader):
             return True
         if self._is_initial(at - 1):
             return word.use >= Use.EITHER or word.family
+        if word.title and self.words[at + 1].capital and self.words[at + 1].given:
+            return False
         surname = self.words[start].given and word.family and word.use is not Use.COMMON
-        return count < 2 or word.use is Use.UNSEEN or surname
+        # Within a sentence, an ordinary word has a capital only as part of a name.
+        ordinary = word.use is Use.LOWER and not (word.title or self.words[at + 1].capital)
+        return count < 2 or word.use is Use.UNSEEN or surname or (ordinary and count == 2)
 
     def _is_name(self, start: int, end: int) -> bool:
         compound = not self.words[start].given and stem_of(self.tokens[start]).rpartition("-")[2].islower()

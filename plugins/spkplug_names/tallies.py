@@ -9,6 +9,7 @@ import numpy as np
 from spkplug import Array, Floats, Ints
 from spkplug_names.network import largest, log_odds, normalised, summed, table
 from spkplug_names.referents import ELSEWHERE, Links, expanded
+from spkplug_names.roles import entrances, manners, standing
 from spkplug_names.scene import Scene
 from spkplug_names.vocabulary import Use
 
@@ -26,6 +27,7 @@ EXACT, SHORT, LONG = range(3)
 class Tally:
     """Pairs of a speaker and a name, sorted by speaker.
 
+    roles     more measures, from the shape of the conversation
     proof     the mention that best supports each pair
     support   the log-likelihood of the name's mentions if they all mean this speaker
     """
@@ -33,6 +35,7 @@ class Tally:
     speaker: Ints
     name: Ints
     measures: Floats
+    roles: Floats
     proof: Ints
     support: Floats
 
@@ -52,7 +55,12 @@ def tally(scene: Scene, links: Links, scores: Floats) -> Tally:
         _speaker_measures(scene, votes.present)[votes.speaker],
         *votes.places(),
     )
-    return Tally(votes.speaker, votes.name, measures, votes.proofs(), support)
+    roles = table(
+        *entrances(scene, votes.pair, votes.mention, votes.speaker[votes.pair], len(votes.name)),
+        table(*standing(scene, votes.name_said, votes.said, votes.present))[votes.name],
+        table(*manners(scene))[votes.speaker],
+    )
+    return Tally(votes.speaker, votes.name, measures, roles, votes.proofs(), support)
 
 
 class _Votes:

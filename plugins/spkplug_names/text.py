@@ -13,6 +13,9 @@ from spkplug import Conversation, Evidence, Segment
 _LETTERS = r"[^\s\x00-\x40\x5b-\x60\x7b-\xbf\u2000-\u2bff\u3000-\u303f\ufeff\U0001f000-\U0001ffff]+"
 _SHORTENED = "Mr|Mrs|Ms|Mx|Dr|Prof|Sen|Rep|Gov|Lt|Gen|Col|Sgt|Capt|Rev|St|Jr|Sr|mr|mrs|ms|dr|[A-HJ-Z]"
 _TOKEN = re.compile(rf"(?:{_SHORTENED})\.|{_LETTERS}(?:['’-]{_LETTERS})*|\d+|\.\.\.|--|[.,?!:;…—–-]")
+_ACCENTS = re.compile("[\u0300-\u036f’]")
+# Two to eight words in quotation marks, all with capitals but the small ones.
+_WORK = re.compile(r"[\"“][A-Z][\w'’.:-]*(?: (?:[A-Z][\w'’.:-]*|of|the|and|an?|in|to)){1,7}[,.]?[\"”]")
 SENTENCE_ENDS = frozenset({".", "?", "!", "...", "…"})
 MARKS = SENTENCE_ENDS | {",", ":", ";", "--", "—", "–", "-"}
 # A quotation stops this many tokens from the name, since a recogniser may mark no sentences.
@@ -32,6 +35,16 @@ class Turn:
         text = "".join(self.tokens)
         return text.isupper() or text.islower()
 
+    @property
+    def works(self) -> set[int]:
+        """The tokens that are in the quoted title of a book or a show."""
+        text, inside, count, done = _joined(self.segments), set[int](), 0, 0
+        for match in _WORK.finditer(text):
+            start = count + len(_TOKEN.findall(text, done, match.start()))
+            count, done = start + len(_TOKEN.findall(match[0])), match.end()
+            inside.update(range(start, count))
+        return inside
+
 
 def turns_of(segments: Sequence[Segment]) -> list[Turn]:
     turns = []
@@ -44,11 +57,19 @@ def turns_of(segments: Sequence[Segment]) -> list[Turn]:
 
 def fold(word: str) -> str:
     """A word without its case, accents, apostrophes, hyphens or full stop."""
-    word = word.casefold()
-    if not word.isascii():
-        letters = unicodedata.normalize("NFKD", word)
-        word = "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f" and letter != "’")
-    return word.replace("'", "").replace("-", "").rstrip(".") or word
+    return _plain(word).rstrip(".") or word.casefold()
+
+
+def fold_all(words: Sequence[str]) -> list[str]:
+    """`fold` for many words at once, which is several times quicker."""
+    return [word.rstrip(".") for word in _plain("\n".join(words)).splitlines()]
+
+
+def _plain(text: str) -> str:
+    text = text.casefold()
+    if not text.isascii():
+        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+    return text.replace("'", "").replace("-", "")
 
 
 class Quoter:

@@ -3,6 +3,7 @@ import pytest
 from name_scenes import scene
 from spkplug_names import same_person
 from spkplug_names.lists import name_lists
+from spkplug_names.signs import Sign
 
 
 def spellings(text):
@@ -26,6 +27,7 @@ def spellings(text):
         "Will Young",
         "Sunny Hostin",
         "Xi Jinping",
+        "Leila Bassiri Pour",
     ],
 )
 def test_finds_a_name_whole(name):
@@ -43,6 +45,10 @@ def test_finds_a_name_whole(name):
         ("Like I said, I'm Ada Lovelace.", ["Ada Lovelace"]),
         ("Then she said, hello, my name is Ada Lovelace.", []),
         ("What are you doing, Ad-Ada?", ["Ada"]),
+        ('Here is Jeffrey Park, host of "Cousin Jeff Chronicles," on air.', ["Jeffrey Park"]),
+        ("Here is Jeffrey Park, host of Cousin Jeff Chronicles on air.", ["Jeffrey Park"]),
+        ("She wrote “Ada Rising” and “Meeting Tom Hardy” last year.", ["Tom Hardy"]),
+        ("We asked Zorbo Keld Mayor Eric Park about it.", ["Zorbo Keld", "Eric Park"]),
         ("Will you mark the bill? I hope so, said NASA on Tuesday.", []),
         ("hello and welcome i'm ada lovelace and this is the news", ["Ada Lovelace"]),
         ("HELLO AND WELCOME. I'M FIONA MCALLISTER, AND THIS IS THE NEWS.", ["Fiona McAllister"]),
@@ -63,6 +69,31 @@ def test_links_a_short_form_to_the_full_name(short):
     names = scene(f"A: We have Katherine Lovelace and Tom Hardy with us. How are you, {short}?").names
     (alone,) = (name for name in names if not name.is_full)
     assert [names[at].spelling for at in alone.longer] == ["Katherine Lovelace"]
+
+
+def test_a_nickname_may_be_the_guest_s_though_someone_discussed_bears_it():
+    names = scene("A: Joe Biden spoke today. With us is Joseph Park. What did you hear, Joe?").names
+    (alone,) = (name for name in names if not name.is_full)
+    assert [names[at].spelling for at in alone.longer] == ["Joe Biden", "Joseph Park"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Here is Mary Jo Park. Thank you, Mary Jo.", ["Mary Jo Park"]),
+        ("Here is Ada Lovelace. We like Ada Lovelace. Thank you, Ada Loveace.", ["Ada Lovelace"]),
+        ("Here is Ada Johnson, and here is Ada Johnston.", ["Ada Johnson", "Ada Johnston"]),
+    ],
+)
+def test_forms_of_a_full_name_are_one_name(text, expected):
+    assert [name.spelling for name in scene(f"A: {text}").names] == expected
+
+
+def test_a_sign_reaches_past_a_job_title_but_not_to_the_next_person():
+    read = scene(
+        "A: Tom Hardy spoke today. Ada Lovelace teaches law at a college in the north. She joins us now."
+    )
+    assert read.signs[:, [Sign.ARRIVES, Sign.DESCRIBED]].tolist() == [[False, False], [True, True]]
 
 
 def test_a_misspelling_joins_the_commoner_spelling():

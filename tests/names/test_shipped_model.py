@@ -51,6 +51,35 @@ def test_a_name_with_almost_no_other_words(words):
     assert named(f"A: {words}", threshold=0.8) == {"A": "Ada Lovelace"}
 
 
+def test_a_short_radio_interview_in_which_nobody_names_the_host():
+    script = """
+        A: President Tom Hardy signed the water bill today. Farmers are not sure what it means for them. \
+           Ozoda Karimbek teaches law at the state university. She joins us now. Welcome to the program.
+        B: Good to be here.
+        A: What does Hardy want?
+        B: Hardy wants the rivers to be shared more fairly, and that will take many years.
+        A: Ozoda Karimbek, thanks very much.
+        B: You're welcome.
+    """
+    assert named(script) == {"B": "Ozoda Karimbek"}
+
+
+def test_a_show_s_title_is_not_its_host_s_name():
+    script = """
+        A: Jeffrey Park, host of "Cousin Jeff Chronicles," joins us now. Jeff, what do you make of it?
+        B: It is a hard question, and we have been asking it for years.
+        A: Thank you, Jeff.
+    """
+    assert named(script, threshold=0.5) == {"B": "Jeffrey Park"}
+
+
+def test_a_name_that_cannot_be_the_known_speaker_s_is_likelier_the_other_s():
+    script = "A: It rained all week.\nB: That's right, Maria.\nC: We should leave soon."
+    assert (
+        confidence(script, "C", "Maria", known={"A": "Tom Hardy"}) > confidence(script, "C", "Maria") + 0.05
+    )
+
+
 def test_three_people_introduce_each_other():
     script = """
         A: Come in, come in. I'm Priya Raman, and this is my partner, Tomasz Wilk.

@@ -1,3 +1,4 @@
+from pathlib import Path
 from random import Random
 
 import attrs
@@ -5,6 +6,7 @@ import numpy as np
 import pytest
 
 from name_scenes import conversation, scene
+from simulate_names_broadcast import simulated_broadcasts
 from spkplug import InputError, Model, ModelError, NamedConversation, UsageError, default_registry
 from spkplug.testing import make_conversation
 from spkplug_names import FeatureGroup, Maxent, Ngram, Positions, Triggers, learning
@@ -29,6 +31,32 @@ def test_each_row_of_the_ablation_learns_and_survives_saving(row, tmp_path):
     assert Model.load(tmp_path / "model.zip").component.resolve(UNSEEN.conversation) == trained.resolve(
         UNSEEN.conversation
     )
+
+
+def test_a_model_stored_with_fewer_measures_gives_the_answers_that_it_gave_then():
+    """The file is from release 0.1.0. Never rebuild it."""
+    answers = Model.load(Path(__file__).with_name("maxent_v1.zip")).component.resolve(UNSEEN.conversation)
+    assert [(each[0].name, each[0].confidence) for each in answers.values()] == [
+        ("Maria Walker", pytest.approx(0.999208, abs=2e-6)),
+        ("Robert Brown", pytest.approx(0.998624, abs=2e-6)),
+    ]
+
+
+def test_simulated_broadcasts_leave_no_slot_unfilled_and_label_every_speaker():
+    talk = " ".join(
+        f"That was number {n} on the long list. Is it number {n} that you mean? So it seems to all of them."
+        for n in "abcdefghij" * 9
+    )
+    source = NamedConversation(conversation(f"A: {talk}"), {"A": "Ada Lovelace"})
+    for example in simulated_broadcasts([source], 100):
+        assert {each.speaker for each in example.conversation.segments} == set(example.names)
+        assert not any(set(each.text) & set("<>{}|()\0") for each in example.conversation.segments)
+
+
+def test_a_small_corpus_gives_no_sure_name_from_words_unlike_its_own():
+    unlike = conversation("A: Good evening. I'm Anna Berg. Joining me now is Tom Reed.\nB: Hello.")
+    answers = Maxent().fit(EXAMPLES[:8], seed=2).resolve(unlike)
+    assert [each[0].name for each in answers.values()] == ["Anna Berg", "Tom Reed"]
 
 
 def test_learns_another_language():
@@ -127,7 +155,7 @@ def test_gradients_match_finite_differences():
     layers["patterns"][0] = 0
 
     def loss(layers):
-        scores = forward(layers, inputs_of(options, layers["patterns"][options.bags].sum(axis=1)))[0]
+        scores = forward(layers, inputs_of(options, layers["patterns"][options.bags].sum(axis=1), 5))[0]
         chosen, none = normalised(scores, question, 2)
         return -(np.log(chosen[0]) + np.log(none[1])) / 2
 

@@ -16,8 +16,8 @@ import attrs
 from spkplug.archive.cache import analyze, get_ready
 from spkplug.archive.folders import as_file_name, as_text, by_stem, files_under, is_media, matching
 from spkplug.archive.linking import alike
-from spkplug.archive.neighbours import likely_pairs
 from spkplug.archive.moments import solo_spans
+from spkplug.archive.neighbours import likely_pairs
 from spkplug.archive.workers import Workers
 from spkplug.arrays import Floats, Seconds
 from spkplug.base.extractor import Extractor

@@ -13,7 +13,7 @@ from spkplug_names.signs import Sign
 POINTING = [sign for sign in Sign if sign <= Sign.REPORTS]
 
 
-def entrances(scene: Scene, pair: Ints, mention: Ints, speaker: Ints, pairs: int) -> Iterator[Floats]:
+def entrances(scene: Scene, pair: Ints, mention: Ints, speaker: Ints, pairs: int) -> Iterator[Array]:
     """For each pair, the signs said by others as the speaker enters, takes a turn, and leaves.
 
     `pair`, `mention` and `speaker` are by vote.

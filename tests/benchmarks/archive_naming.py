@@ -50,7 +50,9 @@ def chosen(records, random, host_count, episodes):
             present = [name for name in hidden if any(t["speaker"] == name for t in record["turns"])]
             words = "|".join(re.escape(word) for name in present for word in (name, *name.split())) or "(?!)"
             pattern = re.compile(rf"(I'm |I am |, )?\b({words})\b", re.IGNORECASE)
-            archive.append([without(pattern, present, turn) for turn in record["turns"]])
+            archive.append(
+                [without(pattern, present, turn) | {"id": record["id"]} for turn in record["turns"]]
+            )
     return hosts, archive
 
 
@@ -194,13 +196,16 @@ def archive_of(arguments):
     label = arguments.transcripts.name.partition(".")[0]
     work = (
         arguments.work
-        / f"{label}-{arguments.hosts}x{arguments.episodes}-{arguments.hosts_by}{arguments.seed}"
+        / f"{label}-{arguments.hosts}x{arguments.episodes}-{arguments.hosts_by}{arguments.seed}{'x' * len(arguments.besides)}"
     )
     with gzip.open(arguments.transcripts, "rt", encoding="utf-8") as lines:
         records = [*map(json.loads, lines)]
     if arguments.openings:
         records = [each | {"turns": each["turns"][:MOST_TURNS]} for each in records]
-    hosts, archive = chosen(records, random, arguments.hosts, arguments.episodes)
+    size = arguments.hosts, arguments.episodes
+    earlier = (chosen(records, np.random.default_rng(seed), *size)[1] for seed in arguments.besides)
+    used = {turns[0]["id"] for archive in earlier for turns in archive}
+    hosts, archive = chosen([each for each in records if each["id"] not in used], random, *size)
     if not work.exists():
         build(archive, casting(hosts, archive, arguments.training, random, arguments.hosts_by), work, random)
     timed = [json.loads(path.read_text())["segments"] for path in sorted((work / "diarized").iterdir())]
@@ -217,6 +222,7 @@ def parser():
     parser.add_argument("--hosts", type=int, default=6)
     parser.add_argument("--episodes", type=int, default=7, help="for each host")
     parser.add_argument("--hosts-by", choices=("recordings", "seconds"), default="recordings")
+    parser.add_argument("--besides", type=int, nargs="+", default=(), help="seeds whose recordings to avoid")
     parser.add_argument("--openings", action="store_true", help="cut long recordings, not leave them out")
     parser.add_argument("--extractor")
     return parser

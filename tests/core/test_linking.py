@@ -76,8 +76,9 @@ def test_words_that_agree_settle_a_doubtful_link_but_never_join_unlike_voices():
 
 def test_words_that_disagree_part_two_who_sound_alike():
     names = [Candidate("Ada Lovelace", 0.99), Candidate("Grace Hopper", 0.99)]
-    assert [0, 1] in groups(person(0.75, 2))
-    assert [0, 1] not in groups(person(0.75, 2), names=names)
+    assert [0, 1] in groups(person(0.72, 2))
+    assert [0, 1] not in groups(person(0.72, 2), names=names)
+    assert [0, 1] in groups([*person(0.8, 2), *strangers(10, 0.3)], names=names + [None] * 10)
 
 
 def test_a_guest_who_sounds_like_one_other_in_a_large_archive_is_not_sure_to_be_them():

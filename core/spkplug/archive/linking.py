@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from spkplug.archive.crowd import FEWEST, MOST_CREDIT, Crowd, credit
-from spkplug.archive.naming import CERTAIN, LIKELY, compatible, name_words
+from spkplug.archive.naming import LIKELY, compatible, name_words
 from spkplug.archive.neighbours import likely_pairs
 from spkplug.arrays import Floats, Ints, sigmoid
 from spkplug.base.extractor import Extractor
@@ -27,6 +27,7 @@ DOUBLES, MOST_DOUBLES = 1e-4, 0.02
 LEAST_FIT = 0.8  # With those counted. Such a link joins two voices, but carries no sure name.
 # How much likelier one person is than two, when the words give both the same first name or full name.
 SAME_FIRST_NAME, SAME_FULL_NAME = 10, 1000
+MOST_TRUST = 0.9  # In both names. A plain match outlasts any two, so that their conflict shows.
 TALKATIVE, MOST_UNSAID = 10.0, 1.5  # Seconds of speech, and the log odds that going unnamed may be worth.
 
 
@@ -130,7 +131,7 @@ class _Linker:
         one, other = self.names[first[0]], self.names[second[0]]
         if not (one and other):
             return 0.0
-        both = min(one.confidence * other.confidence, CERTAIN)
+        both = min(one.confidence * other.confidence, MOST_TRUST)
         full = min(len(name_words(one.name)), len(name_words(other.name))) > 1
         ratio = compatible(one.name, other.name) * (SAME_FULL_NAME if full else SAME_FIRST_NAME)
         return math.log(1 - both + both * ratio)

@@ -193,11 +193,9 @@ def score(batch, archive, hosts, judge):
 def archive_of(arguments):
     """The hosts, each recording's turns with their timed segments, and the folder that holds them."""
     random = np.random.default_rng(arguments.seed)
-    label = arguments.transcripts.name.partition(".")[0]
-    work = (
-        arguments.work
-        / f"{label}-{arguments.hosts}x{arguments.episodes}-{arguments.hosts_by}{arguments.seed}{'x' * len(arguments.besides)}"
-    )
+    label = f"{arguments.transcripts.name.partition('.')[0]}-{arguments.hosts}x{arguments.episodes}"
+    seeds = "-".join(map(str, (arguments.seed, *arguments.besides)))
+    work = arguments.work / f"{label}-{arguments.hosts_by}{seeds}"
     with gzip.open(arguments.transcripts, "rt", encoding="utf-8") as lines:
         records = [*map(json.loads, lines)]
     if arguments.openings:

@@ -46,6 +46,7 @@ def confidence_after(home, *lines):
         (["I am Ada Lovelace 85%."] * 2, "Ada Lovelace", 0.9, 0.99),
         (["I am Ada Lovelace 40%."] * 8, "Ada Lovelace", 0.399, 0.401),
         (["I am Ada Lovelace 97%.", "I am Grace Hopper 95%."], "Ada Lovelace", 0.5, 0.7),
+        (["I am Ada Lovelace 91%.", "I am Grace Hopper 30%."], "Ada Lovelace", 0.9, 0.911),
         (["I am Ada.", "I am Ada Lovelace 95%."], "Ada Lovelace", 0.95, 0.995),
         (["I am Joe Watkins 90%.", "I am Joseph Watkin 95%."], "Joseph Watkin", 0.96, 0.995),
         (["I am Jane Smith 97%.", "I am John Smith 95%."], "Jane Smith", 0.5, 0.7),
@@ -82,6 +83,13 @@ def test_a_name_carried_over_a_link_is_no_surer_than_the_link(home, monkeypatch)
     assert here.voice == there.voice
     assert here.confidence == pytest.approx(0.95)
     assert there.confidence == pytest.approx(0.95 * 0.15 / 0.17)
+
+
+def test_a_lookalike_who_is_plainly_named_does_not_get_the_name_of_a_voice_heard_more_often(
+    home, monkeypatch
+):
+    monkeypatch.setattr(linking, "DOUBLES", 0.01)
+    assert confidence_after(home, "I am Grace Hopper.", "I am Ada Lovelace.", "I am Ada Lovelace.")[1] < 0.7
 
 
 def test_a_name_from_elsewhere_is_not_free_for_another_speaker(home):

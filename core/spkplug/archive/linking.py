@@ -18,6 +18,7 @@ MARGIN = 3.0  # The log odds that a link needs: 95%.
 COMPETING = 8  # While groups form, no voice is taken to compete with more than this many others.
 SPLIT_PENALTY = 5.0  # The log odds against one person being two speakers of one recording.
 TELLING = 3.0  # Seconds. With this much speech on both sides, one poor score rules a link out.
+BRIEF = 1.5  # Seconds. So little speech resembles anyone now and then, however far off the rest are.
 UNLIKE = -3.5  # The poor score, once the voices are known to match as a whole.
 DELEGATES = 6  # The longest members of a group, which speak for it.
 ONE_OFF = 0.85  # Someone heard n times is expected n - ONE_OFF times more.
@@ -27,7 +28,8 @@ DOUBLES, MOST_DOUBLES = 1e-4, 0.02
 LEAST_FIT = 0.8  # With those counted. Such a link joins two voices, but carries no sure name.
 # How much likelier one person is than two, when the words give both the same first name or full name.
 SAME_FIRST_NAME, SAME_FULL_NAME = 10, 1000
-MOST_TRUST = 0.9  # In both names. A plain match outlasts any two, so that their conflict shows.
+# The most trust in two names. A plain match outlasts their conflict, so that it shows, but is then in doubt.
+TRUST_TO_PART, TRUST_TO_DOUBT = 0.9, 0.99
 TALKATIVE, MOST_UNSAID = 10.0, 1.5  # Seconds of speech, and the log odds that going unnamed may be worth.
 
 
@@ -112,11 +114,14 @@ class _Linker:
     def checked(self) -> Links:
         roots = np.array([self._root(index) for index in range(len(self.voices))], int)
         crowd, odds, doubts = self._crowd(), np.full(len(roots), np.inf), np.zeros(len(roots))
+        disputes = np.zeros(len(roots))
         doubles, unsaid = min(DOUBLES * crowd.size, MOST_DOUBLES), self._unsaid()
         for index, root in enumerate(roots.tolist()):
             if (group := self.groups[root]).size > 1:
                 others = [each for each in group.delegates if each != index]
-                words = self.by_words([index], [each for each in group.named if each != index])
+                named = [each for each in group.named if each != index]
+                words = self.by_words([index], named)
+                disputes[index] = min(self.by_words([index], named, TRUST_TO_DOUBT) - words, 0)
                 words += unsaid[index] * (group.size > 2)
                 odds[index] = (
                     self._odds(crowd, [index], others, group.size - 1, [root], MARGIN - words) + words
@@ -124,14 +129,15 @@ class _Linker:
                 doubts[index] = doubles / (group.size - 1 - ONE_OFF) * math.exp(-words)
         fits = sigmoid(odds) / (1 + doubts)
         roots = np.where((odds >= MARGIN) & (fits >= LEAST_FIT), roots, len(roots) + np.arange(len(roots)))
+        fits /= fits + (1 - fits) * np.exp(-disputes)
         return Links(roots, np.where(np.bincount(roots)[roots] > 1, fits, 1.0))
 
-    def by_words(self, first: Sequence[int], second: Sequence[int]) -> float:
+    def by_words(self, first: Sequence[int], second: Sequence[int], trust: float = TRUST_TO_PART) -> float:
         """The log ratio of one person to two, from the surest name on each side."""
         one, other = self.names[first[0]], self.names[second[0]]
         if not (one and other):
             return 0.0
-        both = min(one.confidence * other.confidence, MOST_TRUST)
+        both = min(one.confidence * other.confidence, trust)
         full = min(len(name_words(one.name)), len(name_words(other.name))) > 1
         ratio = compatible(one.name, other.name) * (SAME_FULL_NAME if full else SAME_FIRST_NAME)
         return math.log(1 - both + both * ratio)
@@ -156,7 +162,7 @@ class _Linker:
         Odds that cannot reach `needed` are not worked out in full.
         """
         score = self._score(first, second)
-        brief = min(self.seconds[first].sum(), self.seconds[second].sum()) < TELLING
+        brief = min(self.seconds[first].sum(), self.seconds[second].sum()) < BRIEF
         if brief or not crowd.is_telling or score + MOST_CREDIT < needed:
             return score - math.log(len(self.voices) / size)
         level = max(crowd.level(side, self._pooled(side), roots) for side in (first, second))

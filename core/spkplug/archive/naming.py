@@ -99,9 +99,13 @@ def pooled(people: Sequence[Person], weights: Sequence[float]) -> list[Candidate
     for content, best, support in supports:
         if _is_long(best) and any(_is_long(each) and compatible(each.name, best.name) for each in candidates):
             continue  # One voice keeps one spelling, the best attested.
-        # Rivals within one recording are already in the resolver's confidence.
+        # Rivals within one recording are already in the resolver's confidence, and faint ones are noise.
         rivals = [
-            _odds(s) for c, other, s in supports if c != content and not compatible(best.name, other.name)
+            _odds(s)
+            for c, other, s in supports
+            if c != content
+            and other.confidence > min(LIKELY, best.confidence / 2)
+            and not compatible(best.name, other.name)
         ]
         confidence = _odds(support) / (1 + _odds(support) + max(rivals, default=0))
         evidence = dict.fromkeys(each for hint in support for each in hint.evidence[:2])

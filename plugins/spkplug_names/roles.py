@@ -7,7 +7,7 @@ import numpy as np
 from spkplug import Array, Floats, Ints
 from spkplug_names.network import largest, log_odds, summed
 from spkplug_names.scene import Scene
-from spkplug_names.signs import Sign
+from spkplug_names.signs import Sign, is_plain_introduction
 
 # The signs that tell of whoever speaks next to the mention.
 POINTING = [sign for sign in Sign if sign <= Sign.REPORTS]
@@ -27,6 +27,24 @@ def entrances(scene: Scene, pair: Ints, mention: Ints, speaker: Ints, pairs: int
             yield summed(pair, place & scene.signs[mention, sign], pairs) > 0
     yield (summed(pair, entering, pairs) > 0) & (summed(pair, leaving & (last > first), pairs) > 0)
     yield np.log1p(summed(pair, following & np.append(scene.courtesies, False)[turn + 1], pairs))
+
+
+def introductions(scene: Scene, pair: Ints, mention: Ints, speaker: Ints, pairs: int) -> Iterator[Array]:
+    """For each pair, whether the speaker says "I'm" and the name: at all, in full, and as a host does."""
+    said = np.array([scene.wording.is_self_introduction(each) for each in scene.mentions])
+    full = np.array([len(each.parts) > 1 and not each.title for each in scene.mentions])
+    plain = np.array([is_plain_introduction(scene.words[each.turn], each) for each in scene.mentions])
+    first = np.array([turns[0] for turns in scene.turns_by])[scene.sayers] == scene.turn_of
+    own = scene.sayers[mention] == speaker
+    for kind in (
+        said,
+        said & full,
+        plain,
+        plain & full,
+        plain & full & first,
+        plain & full & (scene.turn_of < 2),
+    ):
+        yield summed(pair, own & kind[mention], pairs) > 0
 
 
 def standing(scene: Scene, name: Ints, said: Ints, present: Floats) -> Iterator[Array]:

@@ -101,6 +101,21 @@ def is_courtesy(words: Sequence[Word]) -> bool:
     return re.search(_COURTESY, _text(words[:OPENING])) is not None
 
 
+def is_plain_introduction(words: Sequence[Word], mention: Mention) -> bool:
+    """Whether "I'm" and the name make up a clause of their own."""
+    before = _text(words[max(0, mention.start - 4) : mention.start])
+    opens = re.search(r"(?:^|[.,?!] |\band )(?:im|i am|my name is)$", before) is not None
+    return opens and _text(words[mention.end : mention.end + 1]) in (
+        "",
+        ".",
+        ",",
+        "and",
+        "in",
+        "with",
+        "from",
+    )
+
+
 def _passage(words: Sequence[Word], mentions: Sequence[Mention], at: int) -> tuple[str, str]:
     mention = mentions[at]
     end = mention.end + AFTER

@@ -9,7 +9,7 @@ import numpy as np
 from spkplug import Array, Floats, Ints
 from spkplug_names.network import largest, log_odds, normalised, summed, table
 from spkplug_names.referents import ELSEWHERE, Links, expanded
-from spkplug_names.roles import entrances, manners, standing
+from spkplug_names.roles import entrances, introductions, manners, standing
 from spkplug_names.scene import Scene
 from spkplug_names.vocabulary import Use
 
@@ -55,10 +55,12 @@ def tally(scene: Scene, links: Links, scores: Floats) -> Tally:
         _speaker_measures(scene, votes.present)[votes.speaker],
         *votes.places(),
     )
+    by_vote = votes.pair, votes.mention, votes.speaker[votes.pair], len(votes.name)
     roles = table(
-        *entrances(scene, votes.pair, votes.mention, votes.speaker[votes.pair], len(votes.name)),
+        *entrances(scene, *by_vote),
         table(*standing(scene, votes.name_said, votes.said, votes.present))[votes.name],
         table(*manners(scene))[votes.speaker],
+        *introductions(scene, *by_vote),
     )
     return Tally(votes.speaker, votes.name, measures, roles, votes.proofs(), support)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from spkplug import Candidate
 from spkplug_names.finder import Mention
-from spkplug_names.matching import agreeing, same_word
+from spkplug_names.matching import same_word
 from spkplug_names.scene import Scene
 from spkplug_names.text import Quoter
 
@@ -78,7 +78,7 @@ def _from_cast(scene: Scene, beliefs: dict[int, Belief]) -> list[_Answer]:
     """A name that fits no one in the cast, or several, supports no one."""
     support = defaultdict(list)
     for belief in sorted(beliefs.values(), key=lambda belief: -belief.probability):
-        members = agreeing(scene.names[belief.name].parts, scene.conversation.cast)
+        members = scene.in_cast(belief.name)
         if len(members) == 1:
             support[members[0]].append(belief)
     answers = (_Answer(name, sum(each.probability for each in own), own) for name, own in support.items())

@@ -1,17 +1,22 @@
 """What both resolvers share: a learned vocabulary, and a shipped model."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Self, cast
+from typing import TYPE_CHECKING, Self, cast
 
 import attrs
 
 from spkplug import Candidate, Conversation, InputError, Model, ModelError, NamedConversation, NameResolver
-from spkplug_names.answers import Belief, candidates_of
-from spkplug_names.scene import Scene
-from spkplug_names.vocabulary import Vocabulary, learn_words
+
+# Every start imports the resolvers' classes, so the modules that do their work wait until use.
+if TYPE_CHECKING:
+    from spkplug_names.answers import Belief
+    from spkplug_names.scene import Scene
+    from spkplug_names.vocabulary import Vocabulary
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -25,17 +30,24 @@ class TextResolver(NameResolver):
         """Called only for a scene with mentions."""
 
     def resolve(self, conversation: Conversation) -> dict[str, list[Candidate]]:
+        from spkplug_names.answers import candidates_of
+        from spkplug_names.scene import Scene
+
         scene = Scene.read(conversation, self.vocabulary)
         return candidates_of(scene, self.beliefs(scene)) if scene.mentions else {}
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
+        from spkplug_names.vocabulary import Vocabulary
+
         if "words" not in self.weights:
             raise ModelError(f"The resolver {self.name} is untrained. Load a model, or run `spkplug train`.")
         return Vocabulary(self.weights["words"])
 
     def with_vocabulary(self, examples: Sequence[NamedConversation]) -> Self:
         """The first step of any `fit`."""
+        from spkplug_names.vocabulary import learn_words
+
         if not any(example.names for example in examples):
             raise InputError(
                 "No transcript gives a speaker's name. Label the speakers with their true names."

@@ -1,13 +1,15 @@
 """The feature groups of `maxent`. Each turns a speaker and a candidate name into indicator features."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
-from spkplug_names.finder import Mention
-from spkplug_names.matching import agreeing
-from spkplug_names.scene import Scene
+if TYPE_CHECKING:
+    from spkplug_names.finder import Mention
+    from spkplug_names.scene import Scene
 
 SIDES = {-1: "previous", 0: "current", 1: "next"}
 
@@ -89,7 +91,7 @@ class InCast(FeatureGroup):
 
     def features(self, scene: Scene, speaker: int, name: int) -> Iterator[str]:
         if scene.conversation.cast:
-            yield "listed" if agreeing(scene.names[name].parts, scene.conversation.cast) else "unlisted"
+            yield "listed" if scene.in_cast(name) else "unlisted"
 
 
 class Taken(FeatureGroup):

@@ -1,30 +1,30 @@
 """The conditional maximum entropy model over each speaker's candidate names."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from random import Random
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 import attrs
 import numpy as np
 
 from spkplug import Array, Floats, Ints, NamedConversation, NameResolver, UsageError, option
-from spkplug_names.answers import Belief
 from spkplug_names.base import TextResolver, nothing_to_learn
-from spkplug_names.dialogue import Dialogue
-from spkplug_names.finder import Mention
 from spkplug_names.groups import Clr, FeatureGroup, Gender, InCast, Positions, Taken, Triggers, rules_of
-from spkplug_names.hints import with_hints
-from spkplug_names.loglinear import Choices, fit_weights
-from spkplug_names.network import normalised
 from spkplug_names.ngram import Ngram
-from spkplug_names.scene import Scene
-from spkplug_names.study import Study
-from spkplug_names.variants import variants_of
+
+if TYPE_CHECKING:
+    from spkplug_names.answers import Belief
+    from spkplug_names.dialogue import Dialogue
+    from spkplug_names.finder import Mention
+    from spkplug_names.loglinear import Choices
+    from spkplug_names.scene import Scene
+    from spkplug_names.study import Study
 
 
-@attrs.frozen
-class _Pairs:
+class _Pairs(NamedTuple):
     """Candidates, with the dialogue networks' log odds and best mentions where those are used."""
 
     speaker: Ints
@@ -32,7 +32,7 @@ class _Pairs:
     scores: Floats | None = None
     proof: Ints | None = None
 
-    def only(self, kept: Array) -> "_Pairs":
+    def only(self, kept: Array) -> _Pairs:
         scores = None if self.scores is None else self.scores[kept]
         return _Pairs(
             self.speaker[kept], self.name[kept], scores, None if self.proof is None else self.proof[kept]
@@ -94,6 +94,9 @@ class Maxent(TextResolver):
         }
 
     def beliefs(self, scene: Scene) -> Iterator[Belief]:
+        from spkplug_names.answers import Belief
+        from spkplug_names.network import normalised
+
         if self._networks is None:
             pairs = self._allowed(scene, _adjacent(scene))
         else:
@@ -111,6 +114,12 @@ class Maxent(TextResolver):
             yield Belief(speaker, name, float(chances[at]), proof)
 
     def fit(self, examples: Sequence[NamedConversation], seed: int = 0) -> Self:
+        from spkplug_names.dialogue import Dialogue
+        from spkplug_names.loglinear import fit_weights
+        from spkplug_names.scene import Scene
+        from spkplug_names.study import Study
+        from spkplug_names.variants import variants_of
+
         untrained, random = self.with_vocabulary(examples), Random(seed)
         studies = [
             Study(scene, variant.names, source)
@@ -139,6 +148,8 @@ class Maxent(TextResolver):
 
     @cached_property
     def _networks(self) -> Dialogue | None:
+        from spkplug_names.dialogue import Dialogue
+
         untrained = [name for name in self.groups if name not in self.weights["groups"]]
         if untrained or self.dialogue != ("dialogue.stages" in self.weights):
             setting = f"the group {untrained[0]}" if untrained else f"dialogue={str(self.dialogue).lower()}"
@@ -175,6 +186,9 @@ class Maxent(TextResolver):
         return rows
 
     def _choices(self, study: Study, pairs: _Pairs, random: Random) -> Choices:
+        from spkplug_names.hints import with_hints
+        from spkplug_names.loglinear import Choices
+
         scene = with_hints(study.scene, study.truth, random) if self.augment else study.scene
         pairs = self._allowed(scene, pairs.only(~study.is_doubtful(pairs.speaker, pairs.name)))
         return Choices(pairs.speaker, self._rows(scene, pairs), study.is_answer(pairs.speaker, pairs.name))

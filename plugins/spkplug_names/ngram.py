@@ -1,17 +1,21 @@
 """The paper's baseline (section 3), after Tranter."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import prod
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import attrs
 
 from spkplug import NamedConversation, option
-from spkplug_names.answers import Belief
 from spkplug_names.base import TextResolver, nothing_to_learn
 from spkplug_names.groups import rules_of
-from spkplug_names.scene import Scene
+
+if TYPE_CHECKING:
+    from spkplug_names.answers import Belief
+    from spkplug_names.scene import Scene
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -23,6 +27,8 @@ class Ngram(TextResolver):
     min_count: int = option(5, "times that a rule must occur in training", validator=attrs.validators.ge(1))
 
     def fit(self, examples: Sequence[NamedConversation], seed: int = 0) -> Self:
+        from spkplug_names.scene import Scene
+
         untrained = self.with_vocabulary(examples)
         seen, right = Counter[str](), Counter[str]()
         for example in examples:
@@ -42,6 +48,8 @@ class Ngram(TextResolver):
 
     def beliefs(self, scene: Scene) -> Iterator[Belief]:
         """Equation 1 as it stands. Made to sum to 1, the many weak candidates would drown the good one."""
+        from spkplug_names.answers import Belief
+
         rules = self.weights["rules"]
         for speaker, name in _full_pairs(scene):
             near = scene.mentions_near(speaker, name)

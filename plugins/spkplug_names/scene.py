@@ -13,7 +13,7 @@ from spkplug_names.cues import Wording
 from spkplug_names.finder import Mention, find_mentions
 from spkplug_names.linking import Name, link_names
 from spkplug_names.lists import name_lists
-from spkplug_names.matching import consonants, name_parts, parts_agree
+from spkplug_names.matching import agreeing, consonants, name_parts, parts_agree
 from spkplug_names.signs import is_courtesy, signs_of
 from spkplug_names.text import Turn, turns_of
 from spkplug_names.vocabulary import Vocabulary, Word, is_known_language
@@ -172,6 +172,10 @@ class Scene:
             for name in self.names_like(voice):
                 voices[name].append(voice)
         return voices
+
+    def in_cast(self, name: int) -> list[str]:
+        """The members of the cast whom the name may stand for."""
+        return agreeing(self.names[name].parts, self.conversation.cast)
 
     def bearers(self, names: Mapping[str, str]) -> list[list[int]]:
         """For each speaker, the names here that agree with the one that `names` gives their id."""

@@ -202,6 +202,13 @@ def test_no_pattern_holds_a_name():
     assert (words - ordinary) & name_lists().given <= {word + "s" for word in ordinary}
 
 
+def test_a_start_imports_only_the_resolvers_classes():
+    code = "import sys, spkplug; spkplug.default_registry(); print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
+    own = {each.partition(".")[2] for each in modules if each.startswith("spkplug_names.")}
+    assert own == {"base", "groups", "maxent", "ngram"}
+
+
 def test_naming_imports_nothing_heavy():
     name_lists()
     code = (

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 import attrs
 import numpy as np
 
-from spkplug import Array, Floats, Ints, NamedConversation, NameResolver, UsageError, option
+from spkplug import Array, Floats, Ints, NamedConversation, NameResolver, UsageError, option, sigmoid
 from spkplug_names.base import TextResolver, nothing_to_learn
 from spkplug_names.groups import Clr, FeatureGroup, Gender, InCast, Positions, Taken, Triggers, rules_of
 from spkplug_names.ngram import Ngram
@@ -107,6 +107,8 @@ class Maxent(TextResolver):
             sum(weights.get(f, 0) * value for f, value in row.items()) for row in self._rows(scene, pairs)
         ]
         chances, _ = normalised(np.array(scores, float), pairs.speaker, len(scene.speakers), self._none)
+        # Equation 2 would make a lone candidate certain, so it faces a rival for which no feature fires.
+        chances = np.where(np.bincount(pairs.speaker)[pairs.speaker] == 1, sigmoid(np.array(scores)), chances)
         for at, (speaker, name) in enumerate(zip(pairs.speaker.tolist(), pairs.name.tolist(), strict=True)):
             proof = (
                 self._proof(scene, speaker, name) if pairs.proof is None else scene.mentions[pairs.proof[at]]

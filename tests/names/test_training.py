@@ -94,6 +94,11 @@ def test_a_subclass_adds_a_feature_group():
     assert best(trained, UNSEEN) == UNSEEN.names
 
 
+def test_the_paper_s_model_is_not_sure_of_a_name_just_because_it_is_the_only_one():
+    only = conversation("A: We think that Tom Hardy is safe.\nB: We measured it.")
+    assert Maxent().paper("triggers").fit(EXAMPLES).resolve(only)["B"][0].confidence < 0.6
+
+
 def test_an_unknown_group_lists_the_known():
     with pytest.raises(UsageError, match=r"no feature group 'pitch'.*triggers, positions"):
         default_registry().create(Maxent, "maxent", {"groups": "pitch"})

@@ -4,12 +4,12 @@
 
 MATERIAL has voices/<speaker>/<recordings>, sounds/{laugh,music,noise}/ and
 timelines/{series,meetings,broadcast}/*.rttm.
-Each OUT/<number>/ gets episode.wav, episode.rttm, and voices/<speaker>.wav for everyone who speaks.
+Each OUT/<number>/ gets episode.wav, episode.rttm, style.json, and voices/<speaker>.wav for each speaker.
 An enrolment clip shares no audio with its episode.
 """
 
 import argparse
-import wave
+import json
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,7 +19,7 @@ import numpy as np
 
 import simulate_acoustics as acoustics
 from simulate_acoustics import Generator, at_level, coloured, faded, in_room, microphone, sped
-from spkplug import SAMPLE_RATE, Audio, Floats, frames, merge_spans, true_runs
+from spkplug import SAMPLE_RATE, Audio, Floats, frames, merge_spans, true_runs, wav_bytes
 
 FRAME = 160
 LONGEST_PAUSE_FRAMES = 30
@@ -33,9 +33,10 @@ Turn = tuple[float, float, str]
 
 @attrs.frozen
 class Style:
-    """`natural` turns run from pause to pause. `live` ones also hesitate, and vary in loudness.
+    """`natural` turns run from pause to pause, hesitate, and swell and fade. `live` ones also have hums.
 
-    `mood` is how much a voice changes between turns, and `harshness` how bad the rooms are, from 0 to 1.
+    `mood` is how much a voice changes between turns. From 0 to 1, `harshness` is how bad the rooms are,
+    and `pausing` how much people pause within a turn.
     """
 
     genre: str
@@ -43,15 +44,15 @@ class Style:
     live: bool
     mood: float
     harshness: float
+    pausing: float
 
     @classmethod
     def draw(cls, rng: Generator) -> "Style":
         genre = str(rng.choice(list(GENRES), p=list(GENRES.values())))
-        natural = rng.random() < (0.4 if genre == "series" else 0.7)
+        natural = rng.random() < (0.4 if genre == "series" else 0.6)
         live = natural and genre != "series"
-        return cls(
-            genre, natural, live, rng.choice([0, 0.015, 0.03, 0.05]), rng.uniform(0, 0.5 if live else 1)
-        )
+        mood, harshness = rng.choice([0, 0.015, 0.03, 0.05]), rng.random() ** (2 if natural else 1)
+        return cls(genre, natural, live, mood, harshness, rng.random())
 
 
 @attrs.frozen
@@ -59,6 +60,7 @@ class Episode:
     samples: Floats
     turns: list[Turn]
     clips: dict[str, Floats]
+    style: Style
 
 
 def loud_frames(samples: Floats) -> np.ndarray:
@@ -67,18 +69,18 @@ def loud_frames(samples: Floats) -> np.ndarray:
     return level > min(max(loud - 28, quiet + 6), loud - 12)
 
 
-def without_pauses(samples: Floats) -> Floats:
-    loud = loud_frames(samples)
-    keep = np.convolve(loud, np.ones(LONGEST_PAUSE_FRAMES), "same") > 0
+def without_pauses(samples: Floats, longest: int = LONGEST_PAUSE_FRAMES) -> Floats:
+    keep = np.convolve(loud_frames(samples), np.ones(longest), "same") > 0
     return at_level(frames(samples, FRAME, FRAME)[keep].ravel())
 
 
-def hesitant(speech: Floats, rng: Generator) -> Floats:
+def hesitant(speech: Floats, rng: Generator, pausing: float) -> Floats:
     """With some pauses drawn out. A listener marks such a pause as part of the turn."""
     pauses = true_runs(~loud_frames(speech))
-    chosen = pauses[(np.diff(pauses)[:, 0] > 12) & (rng.random(len(pauses)) < 0.35)]
-    places = np.repeat(chosen.sum(axis=1) * FRAME // 2, rng.integers(SAMPLE_RATE // 2, size=len(chosen)))
-    return np.insert(speech, places, 0)
+    chosen = pauses[(np.diff(pauses)[:, 0] > 8) & (rng.random(len(pauses)) < 0.2 + 0.7 * pausing)]
+    starts, ends = np.repeat(chosen, rng.exponential(30, len(chosen)).clip(0, 100).astype(int), axis=0).T
+    framed = frames(speech, FRAME, FRAME)
+    return np.insert(framed, (starts + ends) // 2, framed[rng.integers(starts + 3, ends - 2)], axis=0).ravel()
 
 
 def utterances(speech: Floats, rng: Generator, sizes: list[int], style: Style) -> Iterator[Floats]:
@@ -87,8 +89,10 @@ def utterances(speech: Floats, rng: Generator, sizes: list[int], style: Style) -
     Natural ones run from pause to pause where they can, with the margin that a listener would mark.
     The others are cut off anywhere, as by an editor.
     """
-    if style.live:
-        speech = hesitant(speech, rng)
+    if style.natural:
+        speech = hesitant(speech, rng, style.pausing * (1 if style.live else 0.5))
+    else:
+        speech = without_pauses(speech, round(8 + 22 * style.pausing))
     loud = loud_frames(speech)
     phrases = merge_spans(true_runs(loud), gap=5).astype(int)
     cursor = rng.choice(phrases[:, 0])
@@ -130,13 +134,20 @@ class Simulator:
             sizes = (np.diff(spans)[:, 0] * SAMPLE_RATE).astype(int).tolist()
             lines = utterances(material, rng, sizes, style)
             for (start, end), size, words in zip(spans, sizes, lines, strict=True):
-                first, level = int(start * SAMPLE_RATE), own_level + rng.normal(0, 2)
+                first, level = (
+                    int(start * SAMPLE_RATE),
+                    own_level + rng.normal(0, 3.5 if style.natural else 2),
+                )
                 others = sum(a < (start + end) / 2 < b for a, b, who in timeline if who != role)
                 if style.live and end - start < 1.5:  # "Mm-hm" is said softly, more so under another voice.
                     level -= rng.uniform(0, 18 if others else 10)
+                    words = acoustics.hummed(words, rng) if end - start < 1 and rng.random() < 0.4 else words
+                elif style.live and others:  # Two people seldom talk over each other at full voice.
+                    level -= rng.uniform(0, 8)
                 if style.live and end - start < 4 and others >= 2 and rng.random() < 0.5:
-                    laughs = self.sounds["laugh"]  # References of meetings count laughing along as speech.
-                    words = acoustics.excerpt(laughs[rng.integers(len(laughs))], size, rng)
+                    # References of meetings count laughing along as speech.
+                    words = acoustics.excerpt(self._laugh(material, rng), size, rng)
+                words = acoustics.swelling(words, rng) if style.natural else words
                 words = sped(words, 1 + rng.normal(0, style.mood))[: min(size, len(speech) - first)]
                 words = coloured(words, microphone(rng, 1 + 60 * style.mood))
                 speech[first : first + len(words)] += at_level(faded(words), level)
@@ -146,7 +157,11 @@ class Simulator:
         for name, clip in clips.items():
             clips[name] = self._recorded(clip, channel if shared else microphone(rng, 3), rng)
         mixed = coloured(self._staged(speech, turns, style, rng), channel)
-        return Episode(_peaking(mixed), sorted(turns), clips)
+        return Episode(_peaking(mixed), sorted(turns), clips, style)
+
+    def _laugh(self, voice: Floats, rng: Generator) -> Floats:
+        laughs = self.sounds["laugh"]
+        return laughs[rng.integers(len(laughs))] if rng.random() < 0.5 else acoustics.ha_ha(voice, rng)
 
     def _timeline(self, name: str, rng: Generator) -> tuple[list[Turn], float]:
         """An excerpt of a real timeline, short enough for the voices to fill."""
@@ -200,22 +215,26 @@ class Simulator:
         """Scenes, each with its room and background, and laughter or music in the pauses."""
         scenes = np.array_split(speech, max(round(len(speech) / SAMPLE_RATE / rng.uniform(40, 150)), 1))
         mixed = np.concatenate([self._scene(scene, style, rng) for scene in scenes])
-        crowds = [acoustics.audience(self.sounds["laugh"], rng) for _ in range(3)]
         everyone = [voice[0] for voice in self.voices.values()]
+        laughs = [self._laugh(everyone[index], rng) for index in rng.integers(len(everyone), size=12)]
+        crowds = [acoustics.audience(laughs, rng) for _ in range(3)] + [acoustics.roar(rng) for _ in range(2)]
         crowds += [acoustics.murmur(everyone, rng), acoustics.applause(rng)]
+        pieces = [sped(piece[: 40 * SAMPLE_RATE], rng.uniform(0.7, 1.4)) for piece in self.sounds["music"]]
+        pieces += [acoustics.tones(rng), acoustics.melody(rng)]
         laughter, music = rng.choice([0, 0.3, 0.6, 0.8]), rng.choice([0, 0.6])
         if style.genre == "meetings":
             laughter = music = 0
         talk = merge_spans(np.array([turn[:2] for turn in turns]))
         for start, end in zip(talk[:, 1], [*talk[1:, 0], len(speech) / SAMPLE_RATE], strict=True):
             if end - start > 3 and rng.random() < music:
-                sources, longest = self.sounds["music"], 20.0
+                sources, longest = pieces, 20.0
             elif end - start > 0.6 and rng.random() < laughter:
                 sources, longest = crowds, rng.uniform(1, 5)
             else:
                 continue
             first = max(int((start + rng.uniform(-0.2, 0.2)) * SAMPLE_RATE), 0)
-            place = mixed[first : int(min(end + rng.uniform(-0.2, 0.5), start + longest) * SAMPLE_RATE)]
+            lingering = rng.uniform(-0.2, 0.5 if rng.random() < 0.75 else 1.5)
+            place = mixed[first : int(min(end + lingering, start + longest) * SAMPLE_RATE)]
             sound = acoustics.excerpt(sources[rng.integers(len(sources))], len(place), rng)
             place += faded(at_level(sound, rng.uniform(-12, 1)), rng.uniform(0.02, 0.4))
         return mixed
@@ -223,13 +242,18 @@ class Simulator:
     def _scene(self, speech: Floats, style: Style, rng: Generator) -> Floats:
         harshness = style.harshness
         scene = in_room(
-            speech, rng, rng.uniform(0.15, 0.35 + 0.45 * harshness), rng.uniform(12, 20) - 14 * harshness
+            speech,
+            rng,
+            rng.uniform(0.15, 0.35 + 0.45 * harshness),
+            rng.uniform(12, 30 - 10 * harshness) - 14 * harshness,
         )
         scene += at_level(acoustics.hiss(len(scene), rng), -rng.uniform(35, 50) + 20 * harshness)
         if rng.random() < (0.25 if style.live else 0.7):
             sources = self.sounds["music" if rng.random() < 0.35 else "noise"]
             background = acoustics.excerpt(sources[rng.integers(len(sources))], len(scene), rng)
             scene += at_level(background, -rng.uniform(20, 32) + 12 * harshness)
+        if rng.random() < 0.4:
+            scene += acoustics.breaths(len(scene), rng)
         return coloured(scene, microphone(rng, 1.5))
 
 
@@ -244,17 +268,12 @@ def _peaking(samples: Floats) -> Floats:
     return samples * np.float32(0.8 / np.abs(samples).max())
 
 
-def write_wav(path: Path, samples: Floats) -> None:
-    with wave.open(str(path), "wb") as file:
-        file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
-        file.writeframes((samples * 32767).astype("<i2").tobytes())
-
-
 def write_episode(folder: Path, episode: Episode) -> None:
     (folder / "voices").mkdir(parents=True, exist_ok=True)
-    write_wav(folder / "episode.wav", episode.samples)
+    (folder / "episode.wav").write_bytes(wav_bytes(episode.samples))
+    (folder / "style.json").write_text(json.dumps(attrs.asdict(episode.style)))
     for name, clip in episode.clips.items():
-        write_wav(folder / "voices" / f"{name}.wav", clip)
+        (folder / "voices" / f"{name}.wav").write_bytes(wav_bytes(clip))
     lines = (
         f"SPEAKER episode 1 {a:.3f} {b - a:.3f} <NA> <NA> {who} <NA> <NA>\n" for a, b, who in episode.turns
     )

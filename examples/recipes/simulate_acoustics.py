@@ -61,6 +61,48 @@ def audience(laughs: list[Floats], rng: Generator) -> Floats:
     return _crowd(laughs, rng.choice([1, 2, 4, 8, 16, 30]), rng)
 
 
+def ha_ha(voice: Floats, rng: Generator) -> Floats:
+    """A laugh in that voice: its loudest vowel again and again, breathy, high at first and then falling."""
+    voice, size = excerpt(voice, 2 * SAMPLE_RATE, rng), SAMPLE_RATE // 8
+    vowel = max(np.split(voice, len(voice) // size), key=np.std)
+    pitch, pause, calls = rng.uniform(1, 1.7), rng.uniform(0.05, 0.15), []
+    for number in range(rng.integers(3, 10)):
+        call = at_level(sped(vowel, pitch * 0.97**number))
+        call += at_level(coloured(hiss(len(call), rng), microphone(rng, 6)), -12)
+        calls += [faded(call, 0.03) * 0.88**number, np.zeros(int(pause * SAMPLE_RATE), np.float32)]
+    return np.concatenate(calls)
+
+
+def roar(rng: Generator) -> Floats:
+    """An audience so large that its laughter is a wavering band of noise."""
+    band = signal.butter(2, [rng.uniform(300, 800), rng.uniform(1200, 3500)], "band", fs=SAMPLE_RATE)
+    swell = rng.lognormal(0, rng.uniform(0.1, 0.5), 60)
+    envelope = np.interp(np.linspace(0, len(swell) - 1, CROWD_SAMPLES), np.arange(len(swell)), swell)
+    return _in_hall((signal.lfilter(*band, hiss(CROWD_SAMPLES, rng)) * envelope).astype(np.float32), rng)
+
+
+def swelling(speech: Floats, rng: Generator) -> Floats:
+    """People who talk stress some words and swallow others, far more than people who read aloud."""
+    decibels = rng.normal(0, rng.uniform(3, 7), len(speech) // int(0.4 * SAMPLE_RATE) + 2)
+    gains = np.interp(np.linspace(0, len(decibels) - 1, len(speech)), np.arange(len(decibels)), decibels)
+    return (speech * 10 ** (gains / 20)).astype(np.float32)
+
+
+def hummed(speech: Floats, rng: Generator) -> Floats:
+    """As if said with closed lips."""
+    return signal.lfilter(*signal.butter(2, rng.uniform(300, 600), fs=SAMPLE_RATE), speech).astype(np.float32)
+
+
+def breaths(size: int, rng: Generator) -> Floats:
+    """Breathing and rustling, as close microphones hear it."""
+    sound, loudest = np.zeros(size, np.float32), rng.uniform(-35, -12)
+    for first in rng.integers(size, size=size // (5 * SAMPLE_RATE)):
+        place = sound[first : first + int(rng.uniform(0.05, 0.9) * SAMPLE_RATE)]
+        noise = at_level(coloured(hiss(len(place), rng), microphone(rng, 8)), loudest - rng.uniform(0, 15))
+        place += faded(noise, rng.uniform(0.01, 0.3))
+    return sound
+
+
 def murmur(voices: list[Floats], rng: Generator) -> Floats:
     """So many people at once that none can be followed."""
     return _crowd([voice[: 3 * SAMPLE_RATE] for voice in voices], rng.integers(12, 30), rng)
@@ -77,6 +119,20 @@ def tones(rng: Generator) -> Floats:
     harmonics = np.arange(1, rng.choice([2, 2, 3, 6]))[:, None]
     note = (np.sin(2 * np.pi * rng.uniform(150, 1200) * harmonics * times) / harmonics).sum(axis=0)
     return at_level(note * (times * rng.uniform(0.5, 4) % 1 < rng.uniform(0.5, 1.2)))
+
+
+def melody(rng: Generator) -> Floats:
+    """Up to three parts of held or plucked notes, with a waver like a singer's."""
+    times = np.arange(int(rng.uniform(0.15, 0.8) * SAMPLE_RATE), dtype=np.float32) / SAMPLE_RATE
+    clock = times + rng.uniform(0, 3e-4) * np.sin(35 * times)
+    harmonics = np.arange(1, 8, dtype=np.float32)[:, None]
+    timbre = rng.random(harmonics.shape) / harmonics * np.exp(-rng.uniform(0, 8) * times)
+    scale = rng.uniform(80, 250) * 2 ** (np.array([0, 2, 4, 7, 9, 12, 14, 16, 19, 21, 24]) / 12)
+    notes = np.array(
+        [(np.sin(2 * np.pi * hertz * harmonics * clock) * timbre).sum(axis=0) for hertz in scale]
+    )
+    played = notes[rng.integers(len(notes), size=(rng.integers(1, 4), CROWD_SAMPLES // len(times)))]
+    return _in_hall(played.sum(axis=0).ravel().astype(np.float32), rng)
 
 
 def _crowd(sources: list[Floats], people: int, rng: Generator) -> Floats:

@@ -22,10 +22,10 @@ import spkplug
 from analysed_episodes import Analysed, analysed, variations, with_noises
 from spkplug import SAMPLE_RATE, Floats, totals
 from spkplug_neural import NeuralExtractor, boundaries, scoring
-from spkplug_neural.downloads import SEGMENTATION, SPEAKER
+from spkplug_neural.downloads import SPEAKER
 from spkplug_neural.evidence import STRICTNESS
 from spkplug_neural.grouping import group_voices
-from spkplug_neural.networks import load_networks
+from spkplug_neural.networks import load_speaker
 from spkplug_neural.segmentation import FRAME_SECONDS, frame_times
 from spkplug_neural.segments import Segments, segments_of
 from spkplug_searn import EasyFirst, LeftToRight, Searn
@@ -71,7 +71,8 @@ def noises(material: Path, rng: np.random.Generator) -> Iterator[Floats]:
         [spkplug.Audio(path).samples() for path in sorted((material / "sounds" / kind).iterdir())]
         for kind in ("laugh", "music", "noise")
     )
-    crowds = [acoustics.audience(laughs, rng) for _ in range(60)]
+    crowds = [acoustics.audience(laughs, rng) for _ in range(60)] + [acoustics.roar(rng) for _ in range(20)]
+    music += [acoustics.melody(rng) for _ in range(3)]
     others += [acoustics.applause(rng) for _ in range(10)] + [acoustics.tones(rng) for _ in range(20)]
     for _ in range(NOISE_CLIPS):
         sources = (crowds, music, others)[rng.choice(3, p=[0.5, 0.3, 0.2])]
@@ -83,7 +84,7 @@ def noises(material: Path, rng: np.random.Generator) -> Iterator[Floats]:
 
 
 def noise_vectors(material: Path, rng: np.random.Generator) -> Floats:
-    network = load_networks(SEGMENTATION.path(), SPEAKER.path(), int8=True).speaker
+    network = load_speaker(SPEAKER.path(), int8=True)
     clips = map(spkplug.log_mel, noises(material, rng))
     return spkplug.unit(np.vstack([network((clip - clip.mean(axis=0))[None]) for clip in clips]))
 

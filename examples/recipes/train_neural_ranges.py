@@ -3,7 +3,7 @@
     python examples/recipes/train_neural_ranges.py MATERIAL EPISODES
 
 MATERIAL and EPISODES are simulate.py's input and output. The outcome replaces
-plugins/spkplug_neural/data/ranges.npz.
+plugins/spkplug_neural/data/ranges.npz, and probe.npz, which the quantised networks are checked against.
 """
 
 import sys
@@ -17,8 +17,10 @@ import spkplug
 from simulate import FRAME, loud_frames
 from spkplug import SAMPLE_RATE, Floats
 from spkplug_neural.campplus import convolutions
-from spkplug_neural.downloads import SPEAKER
-from spkplug_neural.networks import RANGES, Network
+from spkplug_neural.downloads import SEGMENTATION, SPEAKER
+from spkplug_neural.networks import ANSWERS, RANGES, embed_probe, segment_probe
+from spkplug_neural.runtime import Network
+from spkplug_neural.segmenter import opened
 
 CLIPS_OF_EACH_KIND = 120
 # A few clips' extremes are clipped, so that the steps are finer for the rest.
@@ -36,6 +38,13 @@ def clips(material: Path, episodes: Path, rng: np.random.Generator) -> Iterator[
         gated = other[: len(gate)] * gate
         for samples in (spkplug.Audio(folder / "episode.wav").samples()[start:], clean[8000:], gated[8000:]):
             yield np.resize(samples, int(rng.uniform(0.4, 2) * SAMPLE_RATE))
+
+
+def save_answers() -> None:
+    segmentation = Network(opened(onnx.load(SEGMENTATION.path())).SerializeToString())
+    np.savez(
+        ANSWERS, segment_probe=segment_probe(segmentation), embed_probe=embed_probe(Network(SPEAKER.path()))
+    )
 
 
 def main(material: Path, episodes: Path) -> None:
@@ -67,6 +76,7 @@ def main(material: Path, episodes: Path) -> None:
         if key in mean_only:
             ranges[key][::2] = 0  # Zeros take no room.
     np.savez_compressed(RANGES, **ranges)
+    save_answers()
 
 
 if __name__ == "__main__":

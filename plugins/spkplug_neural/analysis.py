@@ -1,32 +1,35 @@
 """Run the networks over a stream, on several cores, holding only a minute or two of audio."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import partial
+from itertools import chain, islice
 from typing import TypeVar
 
 import numpy as np
 
-from spkplug import SAMPLE_RATE, Analysis, Array, Floats
-from spkplug_neural.networks import Networks
-from spkplug_neural.pieces import DIMENSIONS, embedded
+from spkplug import SAMPLE_RATE, Analysis, Array, Floats, unit
+from spkplug_neural.networks import DIMENSIONS, Networks
+from spkplug_neural.pieces import cut_up
 from spkplug_neural.segmentation import blocks, segmented, windows
 
 T = TypeVar("T")
 R = TypeVar("R")
 
+WINDOWS_AT_ONCE = 4
+# Past this many frames, a batch of clips is no faster.
+BATCH_FRAMES = 700
 NOTHING: dict[str, Array] = {
     "activity": np.zeros((0, 5), np.uint8),
     "pieces": np.zeros((0, 3), np.int32),
-    "vectors": np.zeros((0, DIMENSIONS), np.float16),
     "heard": np.zeros((0, 2), np.float32),
 }
 
 
 def analysis_of(networks: Networks, audio: Iterable[Floats], threads: int) -> Analysis:
     """The calling thread decodes while the others run the networks."""
-    samples = 0
+    samples, parts = 0, [NOTHING]
 
     def counted() -> Iterator[Floats]:
         nonlocal samples
@@ -34,12 +37,35 @@ def analysis_of(networks: Networks, audio: Iterable[Floats], threads: int) -> An
             samples += len(chunk)
             yield chunk
 
+    def clips(pool: Executor) -> Iterator[Floats]:
+        stream = windows(counted())
+        batches = iter(lambda: list(islice(stream, WINDOWS_AT_ONCE)), [])
+        heard = chain.from_iterable(_in_order(pool, partial(segmented, networks), batches, ahead=threads))
+        for arrays, own in _in_order(pool, cut_up, blocks(heard), ahead=threads):
+            parts.append(arrays)
+            yield from own
+
+    def embedded(batch: dict[int, Floats]) -> Iterable[tuple[int, Floats]]:
+        found = unit(np.nan_to_num(networks.speaker(np.stack(list(batch.values())))))
+        return zip(batch, found.astype(np.float16), strict=True)
+
     with ThreadPoolExecutor(threads) as pool:
-        heard = _in_order(pool, partial(segmented, networks), windows(counted()), ahead=3 * threads)
-        parts = [NOTHING, *_in_order(pool, partial(embedded, networks.speaker), blocks(heard), ahead=threads)]
-    return Analysis(
-        samples / SAMPLE_RATE, {key: np.concatenate([part[key] for part in parts]) for key in NOTHING}
-    )
+        found = dict(
+            chain.from_iterable(_in_order(pool, embedded, _by_length(clips(pool)), ahead=4 * threads))
+        )
+    arrays = {key: np.concatenate([part[key] for part in parts]) for key in NOTHING}
+    vectors = np.array([found[number] for number in range(len(found))], np.float16).reshape(-1, DIMENSIONS)
+    return Analysis(samples / SAMPLE_RATE, arrays | {"vectors": vectors})
+
+
+def _by_length(clips: Iterable[Floats]) -> Iterator[dict[int, Floats]]:
+    """Batches of numbered clips. Each clip waits for others of its length, however far apart they are."""
+    waiting: dict[int, dict[int, Floats]] = defaultdict(dict)
+    for number, clip in enumerate(clips):
+        waiting[len(clip)][number] = clip
+        if len(waiting[len(clip)]) * len(clip) >= BATCH_FRAMES:
+            yield waiting.pop(len(clip))
+    yield from waiting.values()
 
 
 def _in_order(pool: Executor, work: Callable[[T], R], items: Iterable[T], ahead: int) -> Iterator[R]:

@@ -4,8 +4,8 @@ import numpy as np
 
 from spkplug import Cast, Floats, Observations, sigmoid, softmax, unit
 from spkplug_neural.grouping import Groups, group_voices
+from spkplug_neural.networks import DIMENSIONS
 from spkplug_neural.overlap import unmixed
-from spkplug_neural.pieces import DIMENSIONS
 from spkplug_neural.scoring import SMALL_CAST, belonging, log_odds, match_features, speech_features
 from spkplug_neural.segments import Segments, reliability
 

@@ -36,6 +36,7 @@ class NeuralExtractor(Extractor):
     """Neural segmentation and CAM++ speaker embeddings, on onnxruntime."""
 
     name = "neural"
+    version = 2
     thread_safe = True
 
     int8: bool = option(True, "Run the networks in 8 bits, twice as fast, where this processor agrees.")

@@ -1,10 +1,10 @@
-"""Run the networks on onnxruntime, in 8 bits where this processor gives the same answers."""
+"""Load the networks, in 8 bits where this processor gives the same answers."""
 
 import hashlib
-import os
 import platform
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -14,46 +14,28 @@ import attrs
 import numpy as np
 
 from spkplug import Audio, Floats, ModelError, OutputError, atomic_write, cache_folder, log_mel, unit
+from spkplug_neural.runtime import Network
+from spkplug_neural.segmenter import Segmenter, opened
 
 DATA = Path(__file__).parent / "data"
 RANGES = DATA / "ranges.npz"
 REFINER = DATA / "refiner.onnx"
-PROBE = DATA / "probe.opus"
-# The lowest mean cosine between the two precisions' answers on the probe that counts as agreeing.
+# A clip, and what the networks answer to it in float.
+PROBE, ANSWERS = DATA / "probe.opus", DATA / "probe.npz"
+DIMENSIONS = 192
+# The lowest mean cosine between the two precisions' answers that counts as agreeing.
 AGREEMENT = 0.95
 # Raise this when the 8-bit graphs change, so that they are built again.
-BUILD = 1
+BUILD = 2
 
 _loading = threading.Lock()
 
 
-class Network:
-    """Any number of threads may call it, and each call keeps to one core."""
-
-    def __init__(self, source: Path | bytes) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read at import; the call below is for Windows.
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
-        settings = onnxruntime.SessionOptions()
-        settings.intra_op_num_threads = 1
-        settings.log_severity_level = 4
-        settings.enable_mem_pattern = False  # It would keep a plan and a buffer for every clip length.
-        self._session = onnxruntime.InferenceSession(source, settings, ["CPUExecutionProvider"])
-        self._inputs = [each.name for each in self._session.get_inputs()]
-
-    def __call__(self, *inputs: Floats) -> Floats:
-        return self.outputs(*inputs)[0]
-
-    def outputs(self, *inputs: Floats) -> list[Floats]:
-        return list(self._session.run(None, dict(zip(self._inputs, inputs, strict=True))))
-
-
 @attrs.frozen
 class Networks:
-    segmentation: Network
+    segmenter: Segmenter
     refiner: Network
-    speaker: Network
+    speaker: Callable[[Floats], Floats]
 
 
 def load_networks(segmentation: Path, speaker: Path, int8: bool) -> Networks:
@@ -70,50 +52,63 @@ def file_hash(path: Path) -> str:
 
 @cache
 def _load(segmentation: Path, speaker: Path, int8: bool) -> Networks:
-    if not int8:
-        return Networks(_original(segmentation), Network(REFINER), _original(speaker))
-    return Networks(
-        _fastest(segmentation, _quantised_segmentation, _segment_probe),
-        Network(REFINER),
-        _fastest(speaker, _quantised_speaker, _embed_probe),
-    )
+    """The speaker network takes longest and is needed last, so it loads while the first windows are heard."""
+    segmenter, refiner = load_segmenter(segmentation, int8), Network(REFINER)
+    loading = ThreadPoolExecutor(1).submit(load_speaker, speaker, int8)
+    return Networks(segmenter, refiner, lambda clips: loading.result()(clips))
 
 
-def _original(path: Path) -> Network:
+def load_segmenter(path: Path, int8: bool) -> Segmenter:
+    fast = _in_8_bits(path, _quantised_segmentation, segment_probe) if int8 else None
+    return Segmenter(fast or _in_float(path, lambda: _rebuilt(path, opened)))
+
+
+def load_speaker(path: Path, int8: bool) -> Network:
+    fast = _in_8_bits(path, _quantised_speaker, embed_probe) if int8 else None
+    return fast or _in_float(path, lambda: path)
+
+
+def _in_float(path: Path, source: Callable[[], Path | bytes]) -> Network:
     try:
-        return Network(path)
-    except Exception as error:  # onnxruntime's errors share no base class.
-        raise ModelError(f"{path}: damaged, or not an ONNX network. Delete it or replace it.") from error
+        return Network(source())
+    except Exception as error:  # The errors of onnx and onnxruntime share no base class.
+        raise ModelError(f"{path}: damaged, or not this ONNX network. Delete it or replace it.") from error
 
 
-def _fastest(path: Path, quantise: Callable[[Any], Any], probe: Callable[[Network], Floats]) -> Network:
-    """The 8-bit network, built and checked once for each machine; the original if anything is amiss."""
+def _in_8_bits(
+    path: Path, quantise: Callable[[Any], Any], probe: Callable[[Network], Floats]
+) -> Network | None:
+    """Built and checked once for each machine. None if anything is amiss."""
     key = f"{file_hash(path)} {file_hash(RANGES)} {BUILD} {platform.node()} {platform.machine()}"
     cached = cache_folder() / "networks" / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.int8"
     with suppress(Exception):
         stored = cached.read_bytes()
         if hashlib.sha256(stored[32:]).digest() == stored[:32]:
             return Network(stored[32:])
-    original = _original(path)
     try:
-        import onnx
-
-        graph = quantise(onnx.load(path)).SerializeToString()
+        graph = _rebuilt(path, quantise)
         network = Network(graph)
-        agreement = np.mean((unit(probe(network)) * unit(probe(original))).sum(axis=-1))
+        with np.load(ANSWERS) as answers:
+            agreement = np.mean((unit(probe(network)) * unit(answers[probe.__name__])).sum(axis=-1))
     except Exception:
-        return original
+        return None
     if not agreement >= AGREEMENT:
-        return original
+        return None
     with suppress(OutputError), atomic_write(cached) as file:
         file.write(hashlib.sha256(graph).digest() + graph)
     return network
 
 
+def _rebuilt(path: Path, change: Callable[[Any], Any]) -> bytes:
+    import onnx
+
+    return bytes(change(onnx.load(path)).SerializeToString())
+
+
 def _quantised_segmentation(model: Any) -> Any:
     from spkplug_neural.lstm_int8 import with_quantised_lstms
 
-    return with_quantised_lstms(model)
+    return with_quantised_lstms(opened(model))
 
 
 def _quantised_speaker(model: Any) -> Any:
@@ -121,13 +116,18 @@ def _quantised_speaker(model: Any) -> Any:
     from spkplug_neural.campplus_int8 import quantised
 
     with np.load(RANGES) as ranges:
-        return quantised(convolutions(model), ranges)
+        return quantised(convolutions(model), dict(ranges))
 
 
-def _segment_probe(network: Network) -> Floats:
-    return np.exp(network(Audio(PROBE).samples()[None, None]))
+@cache
+def _probe() -> Floats:
+    return Audio(PROBE).samples()
 
 
-def _embed_probe(network: Network) -> Floats:
-    clips = log_mel(Audio(PROBE).samples())[:300].reshape(2, 150, -1)
+def segment_probe(network: Network) -> Floats:
+    return Segmenter(network)([_probe()])[0]
+
+
+def embed_probe(network: Network) -> Floats:
+    clips = log_mel(_probe())[:300].reshape(2, 150, -1)
     return network(clips - clips.mean(axis=1, keepdims=True))

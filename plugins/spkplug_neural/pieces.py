@@ -1,13 +1,12 @@
-"""Cut each channel's speech into pieces, and embed each piece once."""
+"""Cut each channel's speech into pieces, each with the clip that will be embedded for it."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
-from spkplug import SAMPLE_RATE, Array, Floats, log_mel, true_runs, unit
-from spkplug_neural.networks import Network
-from spkplug_neural.segmentation import CHANNELS, FIRST_SAMPLE, HOP, OVERLAP, SPEECH, Stretch
+from spkplug import SAMPLE_RATE, Array, Floats, log_mel, true_runs
+from spkplug_neural.refining import HOP
+from spkplug_neural.segmentation import CHANNELS, FIRST_SAMPLE, OVERLAP, SPEECH, Stretch
 
 SPEECH_THRESHOLD = 0.5
 # Below even odds, since the labeler can still reject a second voice but cannot add one.
@@ -21,8 +20,9 @@ SHORTEST_CLIP, LONGEST_CLIP = 30, 200
 # CAM++ pools over time, so only clips of equal length share a batch. Lengths are rounded to this.
 CLIP_STEP = 10
 MEL_HOP, MEL_WINDOW = 160, 400
-BATCH = 4
-DIMENSIONS = 192
+# A short clip's own mean spectrum is that of its few sounds. The block's weighs in as this many frames,
+# but differs by no more than `FURTHEST_MEAN`, since it may come from another microphone.
+BLOCK_MEAN_FRAMES, FURTHEST_MEAN = 50, 2.5
 
 
 def speaking(activity: Floats) -> Array:
@@ -46,12 +46,11 @@ def split(start: int, end: int, sureness: Floats) -> Iterator[tuple[int, int]]:
     yield start, end
 
 
-def embedded(network: Network, block: Stretch) -> dict[str, Array]:
-    """The block's arrays of an analysis.
+def cut_up(block: Stretch) -> tuple[dict[str, Array], list[Floats]]:
+    """The block's arrays of an analysis, and a clip for each piece.
 
     activity  [frames, 5]  as in `Stretch`, in 255ths
     pieces    [pieces, 3]  first frame, frame after the last, channel
-    vectors   [pieces, DIMENSIONS]
     heard     [pieces, 2]  the seconds that were embedded, and the share of them with one voice only
     """
     active = speaking(block.activity)
@@ -64,14 +63,14 @@ def embedded(network: Network, block: Stretch) -> dict[str, Array]:
         for piece in split(start, end, block.activity[:, channel] * block.activity[:, SPEECH])
     )
     clips = [_clip(block.samples, alone, start, end) for start, end, _ in pieces]
-    return {
+    arrays = {
         "activity": np.rint(255 * block.activity).astype(np.uint8),
         "pieces": (np.array(pieces).reshape(-1, 3) + np.array([block.first, block.first, 0])).astype(
             np.int32
         ),
-        "vectors": _embeddings(network, [features for features, _ in clips]),
         "heard": np.array([heard for _, heard in clips], np.float32).reshape(-1, 2),
     }
+    return arrays, _centred([features for features, _ in clips])
 
 
 def _clip(samples: Floats, alone: Array, start: int, end: int) -> tuple[Floats, tuple[float, float]]:
@@ -87,16 +86,13 @@ def _clip(samples: Floats, alone: Array, start: int, end: int) -> tuple[Floats, 
         features, clean = features[clean], clean[clean]
     length = min(len(features) // CLIP_STEP * CLIP_STEP, LONGEST_CLIP)
     features = features[(len(features) - length) // 2 :][:length]
-    return features - features.mean(axis=0), (min(length / 100, seconds), float(clean.mean()))
+    return features, (min(length / 100, seconds), float(clean.mean()))
 
 
-def _embeddings(network: Network, clips: list[Floats]) -> Floats:
-    by_length = defaultdict(list)
-    for number, clip in enumerate(clips):
-        by_length[len(clip)].append(number)
-    vectors = np.zeros((len(clips), DIMENSIONS), np.float32)
-    for numbers in by_length.values():
-        for first in range(0, len(numbers), BATCH):
-            batch = numbers[first : first + BATCH]
-            vectors[batch] = network(np.stack([clips[number] for number in batch]))
-    return unit(np.nan_to_num(vectors)).astype(np.float16)
+def _centred(clips: list[Floats]) -> list[Floats]:
+    means, lengths = [clip.mean(axis=0) for clip in clips], [len(clip) for clip in clips]
+    usual = np.average(means, axis=0, weights=lengths).astype(np.float32) if clips else 0
+    return [
+        clip - own + (own - usual).clip(-FURTHEST_MEAN, FURTHEST_MEAN) / (1 + len(clip) / BLOCK_MEAN_FRAMES)
+        for clip, own in zip(clips, means, strict=True)
+    ]

@@ -3,17 +3,16 @@
 A channel is one voice for as long as one window sees it. Beyond that, it may be someone else.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations
 
 import attrs
 import numpy as np
 
-from spkplug import SAMPLE_RATE, Floats, Ints, log_mel, softmax
+from spkplug import SAMPLE_RATE, Floats, Ints
 from spkplug_neural.networks import Networks
+from spkplug_neural.refining import HOP, KINDS, MEMBERS, RECEPTIVE_FIELD, Listener, opinions
 
-HOP = 270
-RECEPTIVE_FIELD = 991
 FRAME_SECONDS = HOP / SAMPLE_RATE
 # Where frame 0 starts, taking a frame as one hop around the middle of its receptive field.
 FIRST_SAMPLE = (RECEPTIVE_FIELD - HOP) // 2
@@ -23,18 +22,18 @@ WINDOW_FRAMES = 589
 STEP_FRAMES = 540
 SHORTEST_SAMPLES = SAMPLE_RATE // 4
 SILENT_PEAK = 1e-4
-REFINER_BANDS = 32
 
 CHANNELS, SPEECH, OVERLAP = slice(0, 3), 3, 4
-# The network's classes: nobody, a, b, c, ab, ac, bc.
-_MEMBERS = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
-_COUNTS = np.eye(3, dtype=np.float32)[_MEMBERS.sum(axis=1).astype(int)]
 _ORDERS = np.array(list(permutations(range(3))))
 
 
 @attrs.frozen(eq=False)
 class Stretch:
-    """Audio from the frame `first` on. `activity` is [frames, 5]: `CHANNELS`, `SPEECH` and `OVERLAP`."""
+    """Audio from the frame `first` on.
+
+    A block's `activity` is [frames, 5]: `CHANNELS`, `SPEECH` and `OVERLAP`. A window's has all of the
+    refiner's `opinions` after the channels.
+    """
 
     first: int
     samples: Floats
@@ -63,24 +62,19 @@ def windows(audio: Iterable[Floats]) -> Iterator[Stretch]:
         yield Stretch(held_from + last, held[last * HOP :][:WINDOW_SAMPLES])
 
 
-def refiner_inputs(classes: Floats, samples: Floats) -> Floats:
-    """[frames, 3 + bands]: the odds of 0, 1 and 2 voices, and the spectrum against the window's speech."""
-    counts = classes @ _COUNTS
-    spectrum = log_mel(samples[(RECEPTIVE_FIELD - 400) // 2 :], 400, HOP, REFINER_BANDS)[: len(counts)]
-    spectrum -= np.average(spectrum, axis=0, weights=counts[:, 1] + 1e-3)
-    return np.hstack([np.log(counts + 1e-3), spectrum.clip(-9, 5)], dtype=np.float32)
-
-
-def segmented(networks: Networks, window: Stretch) -> Stretch:
-    if np.abs(window.samples).max() < SILENT_PEAK:  # The network would scale it up to noise.
-        frames = (len(window.samples) - RECEPTIVE_FIELD) // HOP + 1
-        return attrs.evolve(window, activity=np.zeros((frames, 5), np.float32))
-    classes = np.exp(networks.segmentation(window.samples[None, None])[0])
-    counts = softmax(networks.refiner(refiner_inputs(classes, window.samples)[None])[0])
-    channels = classes @ _MEMBERS / np.maximum(1 - classes[:, :1], 1e-4)
-    return attrs.evolve(
-        window, activity=np.column_stack([channels.clip(0, 1), 1 - counts[:, 0], counts[:, 2]])
-    )
+def segmented(networks: Networks, batch: Sequence[Stretch]) -> list[Stretch]:
+    """The windows with their activity. A silent one gets none: the network would scale it up to noise."""
+    frames = (len(batch[0].samples) - RECEPTIVE_FIELD) // HOP + 1
+    activity = np.zeros((len(batch), frames, 3 + 3 * len(KINDS)), np.float32)
+    if audible := {
+        n: each.samples for n, each in enumerate(batch) if np.abs(each.samples).max() >= SILENT_PEAK
+    }:
+        for number, classes, states in zip(audible, *networks.segmenter(list(audible.values())), strict=True):
+            channels = (classes @ MEMBERS / np.maximum(1 - classes[:, :1], 1e-4)).clip(0, 1)
+            activity[number] = np.hstack(
+                [channels, opinions(networks.refiner, classes, states, audible[number])]
+            )
+    return [attrs.evolve(window, activity=own) for window, own in zip(batch, activity, strict=True)]
 
 
 def joined(earlier: Stretch, later: Stretch) -> Stretch:
@@ -97,7 +91,14 @@ def joined(earlier: Stretch, later: Stretch) -> Stretch:
 
 
 def blocks(segmented_windows: Iterable[Stretch]) -> Iterator[Stretch]:
-    """Successive stretches of about half a minute, cut where speech is least likely."""
+    """Successive stretches of about half a minute, with one verdict on speech and overlap."""
+    listener = Listener()
+    for block in _cut_at_pauses(segmented_windows):
+        verdict = listener.verdict(block.activity[:, SPEECH:])
+        yield attrs.evolve(block, activity=np.hstack([block.activity[:, CHANNELS], verdict]))
+
+
+def _cut_at_pauses(segmented_windows: Iterable[Stretch]) -> Iterator[Stretch]:
     held: Stretch | None = None
     for window in segmented_windows:
         held = window if held is None else joined(held, window)

@@ -11,6 +11,7 @@ import spkplug
 from spkplug import Audio, ModelError, UnavailableError, log_mel, unit
 from spkplug_neural import networks
 from spkplug_neural.downloads import SEGMENTATION, SPEAKER
+from spkplug_neural.segmenter import opened
 
 SCENE = Path(__file__).parents[2] / "examples" / "demo" / "scene.opus"
 
@@ -42,10 +43,11 @@ def test_missing_models_say_where_to_put_them():
         spkplug.run(SCENE, extractor="neural")
 
 
-def test_a_damaged_model_is_named(tmp_path):
+@pytest.mark.parametrize("load", [networks.load_segmenter, networks.load_speaker])
+def test_a_damaged_model_is_named(tmp_path, load):
     (tmp_path / "broken.onnx").write_bytes(b"not a network")
     with pytest.raises(ModelError, match=r"broken\.onnx: damaged"):
-        networks.load_networks(tmp_path / "broken.onnx", tmp_path / "broken.onnx", int8=True)
+        load(tmp_path / "broken.onnx", int8=True)
 
 
 def test_onnxruntimes_telemetry_is_off_before_it_is_imported(monkeypatch):
@@ -76,23 +78,36 @@ def test_the_8_bit_speaker_network_agrees_whatever_the_nodes_are_called(neural_m
     assert (unit(quantised(clips)) * unit(networks.Network(SPEAKER.path())(clips))).sum(axis=1).mean() > 0.96
 
 
+@pytest.mark.parametrize("size", [4000, 19_999, 160_000])
+def test_the_first_layer_by_fft_gives_the_original_networks_answers(neural_models, size):
+    samples = Audio(SCENE).samples()[20_000:][:size]
+    classes, states = networks.load_segmenter(SEGMENTATION.path(), int8=False)([samples])
+    expected = np.exp(networks.Network(SEGMENTATION.path())(samples[None, None]))
+    assert classes.shape == expected.shape and states.shape == (*expected.shape[:2], 512)
+    assert np.abs(classes - expected).mean() < 0.005
+
+
 def test_8_bits_are_cached_and_rebuilt_when_damaged(neural_models, cache):
-    arguments = SEGMENTATION.path(), networks._quantised_segmentation, networks._segment_probe
-    first = networks._segment_probe(networks._fastest(*arguments))
+    arguments = SEGMENTATION.path(), networks._quantised_segmentation, networks.segment_probe
+    first = networks.segment_probe(networks._in_8_bits(*arguments))
     (stored,) = cache.iterdir()
     whole = stored.read_bytes()
     stored.write_bytes(whole[:-5000] + bytes(100) + whole[-4900:])
-    assert np.array_equal(networks._segment_probe(networks._fastest(*arguments)), first)
+    assert np.array_equal(networks.segment_probe(networks._in_8_bits(*arguments)), first)
     assert stored.read_bytes() == whole
 
 
-def test_float_is_used_where_8_bits_disagree(neural_models, cache):
+def test_the_speaker_network_agrees_with_the_shipped_answers(neural_models):
+    assert networks._in_8_bits(SPEAKER.path(), networks._quantised_speaker, networks.embed_probe)
+
+
+def test_float_is_used_where_8_bits_disagree(neural_models, cache, monkeypatch):
     def spoil(model):
         bias = next(each for each in model.graph.initializer if tuple(each.dims) == (7,))
         bias.CopyFrom(onnx.numpy_helper.from_array(np.float32([0, 0, 0, 0, 0, 0, 99]), bias.name))
-        return model
+        return opened(model)
 
-    probe = networks._segment_probe
-    chosen = networks._fastest(SEGMENTATION.path(), spoil, probe)
-    assert np.array_equal(probe(chosen), probe(networks.Network(SEGMENTATION.path())))
-    assert not cache.exists()
+    monkeypatch.setattr(networks, "_quantised_segmentation", spoil)
+    window = [Audio(SCENE).samples()[:160_000]]
+    chosen, plain = (networks.load_segmenter(SEGMENTATION.path(), int8)(window)[0] for int8 in (True, False))
+    assert np.array_equal(chosen, plain) and not cache.exists()

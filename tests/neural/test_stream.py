@@ -7,22 +7,40 @@ from hypothesis import strategies as st
 
 from spkplug import SAMPLE_RATE, covered
 from spkplug_neural.analysis import analysis_of
-from spkplug_neural.networks import Networks
-from spkplug_neural.pieces import DIMENSIONS, LONGEST_FRAMES
-from spkplug_neural.segmentation import HOP, RECEPTIVE_FIELD, WINDOW_SAMPLES, windows
+from spkplug_neural.networks import DIMENSIONS, Networks
+from spkplug_neural.pieces import LONGEST_FRAMES
+from spkplug_neural.refining import HOP, KINDS, RECEPTIVE_FIELD, Listener, opinions
+from spkplug_neural.segmentation import WINDOW_SAMPLES, windows
 from spkplug_neural.segments import segments_at, segments_of
 
 
-def segmenter(samples):
+def segmenter(batch):
     """As the real one does, it gives channels to voices in no fixed order."""
-    middles = samples[0, 0, RECEPTIVE_FIELD // 2 :: HOP][: (samples.shape[2] - RECEPTIVE_FIELD) // HOP + 1]
-    channels = np.r_[0, 1 + np.random.default_rng(int(samples.sum())).permutation(3)]
-    return np.log(np.eye(7, dtype=np.float32)[channels[np.rint(middles * 10).astype(int)]] + 1e-6)[None]
+
+    def classes(samples):
+        middles = samples[RECEPTIVE_FIELD // 2 :: HOP][: (len(samples) - RECEPTIVE_FIELD) // HOP + 1]
+        channels = np.r_[0, 1 + np.random.default_rng(int(samples.sum())).permutation(3)]
+        return np.eye(7, dtype=np.float32)[channels[np.rint(middles * 10).astype(int)]]
+
+    return [classes(samples) for samples in batch], np.zeros((len(batch), 1))
 
 
-NETWORKS = Networks(
-    segmenter, lambda inputs: inputs[..., :3], lambda clips: np.ones((len(clips), DIMENSIONS))
-)
+class Refiner:
+    """Hears one kind of recording, and lowers the odds of speech by `doubt`."""
+
+    def __init__(self, kind="conversation", doubt=0):
+        self.kinds, self.doubt = np.where(np.array(KINDS) == kind, 0, -9.0), doubt
+
+    def outputs(self, inputs, states):
+        return np.zeros((*inputs.shape[:2], len(KINDS), 3)) + np.array([self.doubt, 0, 0]), self.kinds[None]
+
+
+def lengths(clips):
+    """Embeds a clip as the axis of its length."""
+    return np.eye(DIMENSIONS)[[len(clip) // 10 for clip in clips]]
+
+
+NETWORKS = Networks(segmenter, Refiner(), lengths)
 
 
 def recording(turns):
@@ -81,3 +99,31 @@ def test_given_spans_are_the_segments_even_over_silence():
     assert segments.spans.tolist() == spans.tolist()
     assert np.linalg.norm(segments.vectors, axis=1) == pytest.approx([1, 1], abs=1e-3)
     assert segments.seconds[0] < 0.1 and segments.seconds[1] > 3
+
+
+def test_each_piece_gets_its_own_vector_although_clips_are_batched_out_of_order():
+    turns = [turn for seconds in np.tile([0.6, 1.9, 1.2, 0.9], 20) for turn in [(1, seconds), (0, 0.5)]]
+    arrays = analysis_of(NETWORKS, [recording(turns)], threads=2).arrays
+    assert len(arrays["pieces"]) == 80
+    assert arrays["vectors"].argmax(axis=1) / 10 == pytest.approx(arrays["heard"][:, 0], abs=0.02)
+
+
+def heard_as(refiner, speech):
+    classes = np.tile(np.float32([1 - speech, speech, 0, 0, 0, 0, 0]), (589, 1))
+    return opinions(refiner, classes, np.zeros(1), np.ones(WINDOW_SAMPLES, np.float32))
+
+
+@pytest.mark.parametrize(
+    ("kind", "speech", "expected"), [("conversation", 0.7, 0.7), ("show", 0.7, 0.07), ("cut", 0.999, 0.94)]
+)
+def test_the_refiner_has_a_bounded_say_and_none_in_a_conversation(kind, speech, expected):
+    assert Listener().verdict(heard_as(Refiner(kind, doubt=50), speech))[:, 0] == pytest.approx(
+        expected, abs=0.01
+    )
+
+
+def test_the_kind_outlasts_one_odd_window_and_follows_a_lasting_change():
+    listener = Listener()
+    kinds = ["conversation"] * 20 + ["show"] * 40
+    speech = [listener.verdict(heard_as(Refiner(kind, doubt=50), 0.7))[0, 0] for kind in kinds]
+    assert speech[20] > 0.69 and speech[-1] < 0.1

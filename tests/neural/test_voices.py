@@ -6,8 +6,8 @@ import pytest
 
 from spkplug import Analysis, Model, Voiceprint, identify, unit
 from spkplug_neural import NeuralExtractor, grouping, scoring
+from spkplug_neural.networks import DIMENSIONS
 from spkplug_neural.overlap import unmixed
-from spkplug_neural.pieces import DIMENSIONS
 from spkplug_neural.segments import reliability, segments_of
 from spkplug_searn import EasyFirst
 

@@ -1,5 +1,6 @@
 """Simulated episodes as an extractor hears them, with casts drawn the way users enrol people."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,11 +16,12 @@ LOOKALIKES = 60
 
 @attrs.frozen
 class Analysed:
-    """`voices` has a voiceprint of each speaker's enrolment clip."""
+    """`voices` has a voiceprint of each speaker's enrolment clip. `live` is as in simulate.py's `Style`."""
 
     analysis: Analysis
     reference: Result
     voices: dict[str, Voiceprint]
+    live: bool = False
 
     def spans_of(self, speaker: str) -> Floats:
         return np.array([turn[:2] for turn in self.reference.turns() if turn[2] == speaker]).reshape(-1, 2)
@@ -40,6 +42,7 @@ def analysed(episodes: Path, extractor: Extractor) -> list[Analysed]:
             spkplug.analyze(folder / "episode.wav", extractor).analysis,
             spkplug.read(folder / "episode.rttm"),
             {name: voice for name, voice in voices.items() if voice},
+            json.loads((folder / "style.json").read_text("utf-8"))["live"],
         )
 
     return [heard(folder) for folder in sorted(episodes.iterdir())]
@@ -83,7 +86,9 @@ def with_noises(episode: Analysed, noises: Floats, rng: np.random.Generator) -> 
     vectors[replaced] = unit(noises[rng.choice(alike, len(replaced))] + other_voice)
     analysis = attrs.evolve(episode.analysis, arrays={**episode.analysis.arrays, "vectors": vectors})
     spoken = tuple(turn for turn, gone in zip(turns, chosen, strict=True) if not gone)
-    return Analysed(analysis, attrs.evolve(episode.reference, segments=spoken), episode.voices)
+    return attrs.evolve(
+        episode, analysis=analysis, reference=attrs.evolve(episode.reference, segments=spoken)
+    )
 
 
 def _roughened(episode: Analysed, population: Floats, rng: np.random.Generator) -> Analysed:
@@ -113,4 +118,4 @@ def _roughened(episode: Analysed, population: Floats, rng: np.random.Generator) 
         )
         for name, voice in episode.voices.items()
     }
-    return Analysed(attrs.evolve(episode.analysis, arrays=arrays), episode.reference, voices)
+    return attrs.evolve(episode, analysis=attrs.evolve(episode.analysis, arrays=arrays), voices=voices)

@@ -12,7 +12,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import attrs
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
@@ -28,14 +27,17 @@ from spkplug_neural.grouping import group_voices
 from spkplug_neural.networks import load_speaker
 from spkplug_neural.segmentation import FRAME_SECONDS, frame_times
 from spkplug_neural.segments import Segments, segments_of
-from spkplug_searn import EasyFirst, LeftToRight, Searn
+from spkplug_searn import EasyFirst, LeftToRight
 from spkplug_searn.labelers import MODELS
 
 CASTS_FOR_SCORERS, CASTS_FOR_LABELERS = 8, 3
 FRAME_STRIDE = 3
+# With this many episodes, the default eleven rounds gain nothing.
+SCHEDULE = {"iterations": 4, "beta_step": 0.34}
 NOISE_CLIPS = 1500
-# Giving a stranger a name costs this many times what any other error does.
-NAMING_A_STRANGER = 4.0
+# Giving a stranger a name costs this many times what any other error does: more for one who says little and
+# so hides among a regular's turns, than for one whose whole voice must still pass the name's threshold.
+NAMING_A_STRANGER, NAMING_A_PASSER_BY, PASSING_SECONDS = 2.0, 16.0, 15.0
 Rows = tuple[Floats, Floats, Floats]
 
 
@@ -164,7 +166,7 @@ def boundary_rows(episode: Analysed, extractor: NeuralExtractor) -> Iterator[Row
     spans = {
         who: spkplug.merge_spans(seen.spans[truth == who]) for who in np.unique(truth[truth < seen.other])
     }
-    for who, frames, features in boundaries.frame_features(episode.analysis, spans):
+    for who, frames, features, _ in boundaries.frame_features(episode.analysis, spans):
         times = frame_times(np.column_stack([frames, frames + 1])[::FRAME_STRIDE])
         speaks = spkplug.covered(times, episode.spans_of(seen.names[who])) > FRAME_SECONDS / 2
         yield rows(features[::FRAME_STRIDE], speaks, 1.0)
@@ -184,10 +186,13 @@ def train_scorers(
     episodes: list[Analysed], noise: Floats, extractor: NeuralExtractor, rng: np.random.Generator
 ) -> None:
     learn("voiced", voiced_rows(episodes, noise), balanced=True, penalty=1.0)
-    noisy = [with_noises(each, noise, rng) for each in episodes]
+    # The segmenter hears far more false overlap in simulated conversation than in real, so those episodes
+    # would teach distrust of it.
+    shows = [each for each in episodes if not each.live]
+    noisy = [with_noises(each, noise, rng) for each in shows]
     learn("speech", [speech_rows(each, segments_of(each.analysis)) for each in noisy])
     train_voice_scorers(episodes, rng)
-    edges = [part for episode in episodes for part in boundary_rows(episode, extractor)]
+    edges = [part for episode in shows for part in boundary_rows(episode, extractor)]
     learn("boundary", edges, hidden=(32, 16), penalty=1e-4)
 
 
@@ -197,23 +202,13 @@ def cautious_example(episode: Analysed, extractor: NeuralExtractor) -> spkplug.E
     costs, other = example.costs.copy(), example.observations.other
     strangers = (example.truth == other) & (episode.analysis.arrays["heard"][:, 1] > 0.5)
     regrets = costs[strangers, :other] - costs[strangers, other, None]
-    costs[strangers, :other] += (NAMING_A_STRANGER - 1) * regrets
+    if not strangers.any():
+        return example
+    talk = np.array([np.diff(episode.spans_of(each.id)).sum() for each in episode.reference.speakers])
+    passing = np.exp(-talk / PASSING_SECONDS)[episode.shares(example.observations.spans[strangers]).argmax(1)]
+    times = NAMING_A_STRANGER + (NAMING_A_PASSER_BY - NAMING_A_STRANGER) * passing
+    costs[strangers, :other] += (times[:, None] - 1) * regrets
     return spkplug.Example(example.observations, costs)
-
-
-def against_noises(labeler: Searn, episodes: list[Analysed], examples: list[spkplug.Example]) -> Searn:
-    """Caution raises "someone else" over "not speech" too, and laughter would become a stranger.
-
-    Raise "not speech" as much, in the same segments. Least squares finds the features that mark them.
-    """
-    evidence, marked = [], []
-    for episode, example in zip(episodes[:50], examples, strict=False):
-        seen = example.observations
-        evidence.append(seen.evidence.reshape(-1, seen.evidence.shape[2]))
-        marked.append(np.outer(episode.analysis.arrays["heard"][:, 1], np.eye(seen.candidates)[-1]).ravel())
-    marker = np.linalg.lstsq(np.vstack(evidence).astype(float), np.concatenate(marked))[0]
-    weights = labeler.weights["evidence"] + np.log(NAMING_A_STRANGER) * marker
-    return attrs.evolve(labeler, weights={**labeler.weights, "evidence": weights.astype(np.float32)})
 
 
 def train_labelers(varied: list[Analysed], extractor: NeuralExtractor, seed: int) -> None:
@@ -221,8 +216,8 @@ def train_labelers(varied: list[Analysed], extractor: NeuralExtractor, seed: int
     registry = spkplug.default_registry()
     for cls, file in [(EasyFirst, "neural.zip"), (LeftToRight, "neural-left-to-right.zip")]:
         templates = tuple(registry.create(spkplug.HistoryTemplate, name) for name in cls.default_templates)
-        labeler = against_noises(cls(templates=templates).fit(examples, seed), varied, examples)
-        spkplug.Model(labeler, extractor).save(MODELS / file)
+        weights = cls(templates=templates, **SCHEDULE).fit(examples, seed).weights
+        spkplug.Model(cls(templates=templates, weights=weights), extractor).save(MODELS / file)
 
 
 def main() -> None:
@@ -239,6 +234,7 @@ def main() -> None:
     noise = noise_vectors(arguments.material, rng)
     learn("female", female_rows(episodes, arguments.material), balanced=True)
     train_scorers(episodes, noise, extractor, rng)
+    rng = np.random.default_rng(arguments.seed)
     varied = [
         with_noises(each, noise, rng)
         for each in variations(episodes, CASTS_FOR_LABELERS, rng, lookalikes=0.2)

@@ -4,15 +4,15 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import TypeVar
 
 import numpy as np
 
-from spkplug import SAMPLE_RATE, Analysis, Array, Floats, unit
+from spkplug import SAMPLE_RATE, Analysis, Array, Floats, Ints, totals, unit
 from spkplug_neural.networks import DIMENSIONS, Networks
 from spkplug_neural.pieces import cut_up
-from spkplug_neural.segmentation import blocks, segmented, windows
+from spkplug_neural.segmentation import COLUMNS, blocks, segmented, windows, with_second_look
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -21,9 +21,10 @@ WINDOWS_AT_ONCE = 4
 # Past this many frames, a batch of clips is no faster.
 BATCH_FRAMES = 700
 NOTHING: dict[str, Array] = {
-    "activity": np.zeros((0, 5), np.uint8),
+    "activity": np.zeros((0, COLUMNS), np.uint8),
     "pieces": np.zeros((0, 3), np.int32),
     "heard": np.zeros((0, 2), np.float32),
+    "clips": np.zeros(0, np.int32),
 }
 
 
@@ -41,6 +42,10 @@ def analysis_of(networks: Networks, audio: Iterable[Floats], threads: int) -> An
         stream = windows(counted())
         batches = iter(lambda: list(islice(stream, WINDOWS_AT_ONCE)), [])
         heard = chain.from_iterable(_in_order(pool, partial(segmented, networks), batches, ahead=threads))
+        pairs = pairwise(chain([None], heard))
+        heard = chain.from_iterable(
+            _in_order(pool, partial(with_second_look, networks), pairs, ahead=2 * threads)
+        )
         for arrays, own in _in_order(pool, cut_up, blocks(heard), ahead=threads):
             parts.append(arrays)
             yield from own
@@ -55,7 +60,14 @@ def analysis_of(networks: Networks, audio: Iterable[Floats], threads: int) -> An
         )
     arrays = {key: np.concatenate([part[key] for part in parts]) for key in NOTHING}
     vectors = np.array([found[number] for number in range(len(found))], np.float16).reshape(-1, DIMENSIONS)
-    return Analysis(samples / SAMPLE_RATE, arrays | {"vectors": vectors})
+    return Analysis(samples / SAMPLE_RATE, arrays | _by_piece(vectors, arrays["clips"]))
+
+
+def _by_piece(vectors: Floats, counts: Ints) -> dict[str, Array]:
+    """`vectors` [pieces, DIMENSIONS], and `glimpses`: those of the clips of each piece that has several."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    means = unit(totals(vectors.astype(np.float32), owners))
+    return {"vectors": means.astype(np.float16), "glimpses": vectors[counts[owners] > 1]}
 
 
 def _by_length(clips: Iterable[Floats]) -> Iterator[dict[int, Floats]]:

@@ -9,22 +9,25 @@ from collections.abc import Iterator
 import numpy as np
 
 from spkplug import Analysis, Array, Floats, Ints, merge_spans
+from spkplug_neural.refining import HOP
 from spkplug_neural.scoring import log_odds, logit
-from spkplug_neural.segmentation import FIRST_SAMPLE, FRAME_SECONDS, HOP, OVERLAP, SPEECH, frame_times
+from spkplug_neural.segmentation import CUT, FIRST_SAMPLE, FRAME_SECONDS, OVERLAP, SPEECH, frame_times
 
 # How far from a speaker's segments their turn may reach.
 MARGIN_FRAMES = 60
 NEAR_FRAMES, FAR_FRAMES = 30, 600
 SMOOTHING_FRAMES = 5
 SHORTEST_PAUSE, SHORTEST_TURN = 0.1, 0.08
+# In log-odds. Trimming costs a brief turn a larger share of itself, most of all under another voice.
+BRIEF_FRAMES, BRIEF_LEANING, UNDER_LEANING = 60, 0.3, 1.0
 ROWS_AT_ONCE = 50_000
 
 
 def drawn_turns(analysis: Analysis, spans: dict[int, Floats]) -> dict[int, Floats]:
     """`spans` has each speaker's segments, merged."""
     odds: dict[int, list[tuple[Ints, Floats]]] = {speaker: [] for speaker in spans}
-    for speaker, frames, features in frame_features(analysis, spans):
-        odds[speaker].append((frames, log_odds("boundary", features)))
+    for speaker, frames, features, leaning in frame_features(analysis, spans):
+        odds[speaker].append((frames, log_odds("boundary", features) + leaning))
     turns = {}
     for speaker, parts in odds.items():
         frames, scores = (np.concatenate(each) for each in zip(*parts, strict=True))
@@ -34,8 +37,10 @@ def drawn_turns(analysis: Analysis, spans: dict[int, Floats]) -> dict[int, Float
     return turns
 
 
-def frame_features(analysis: Analysis, spans: dict[int, Floats]) -> Iterator[tuple[int, Ints, Floats]]:
-    """A speaker, some frames in or near their segments, and those frames' features."""
+def frame_features(
+    analysis: Analysis, spans: dict[int, Floats]
+) -> Iterator[tuple[int, Ints, Floats, Floats]]:
+    """A speaker, some frames in or near their segments, and those frames' features and leaning."""
     activity = analysis.arrays["activity"]
     total = len(activity)
     runs = {
@@ -50,28 +55,29 @@ def frame_features(analysis: Analysis, spans: dict[int, Floats]) -> Iterator[tup
             _counts((own + np.array([-MARGIN_FRAMES, MARGIN_FRAMES])).clip(0, total), total)
         )
         for frames in np.array_split(nearby, len(nearby) // ROWS_AT_ONCE + 1):
-            place, inside = _place(own, frames)
+            place, inside, brief = _place(own, frames)
             others = speakers[frames] - inside
             heard = [logit(each[frames]) / 3 for each in (speech, overlap, *context)]
-            third = activity[frames, :3].min(axis=1) / 128
+            third, cut = activity[frames, :3].min(axis=1) / 128, activity[frames, CUT] / 255
             yield (
                 speaker,
                 frames,
-                np.stack([*place, others > 0, others > 1, *heard, third], 1, dtype=np.float32),
+                np.stack([*place, others > 0, others > 1, *heard, third, cut], 1, dtype=np.float32),
+                brief * (BRIEF_LEANING + UNDER_LEANING * (others > 0)),
             )
 
 
-def _place(runs: Ints, frames: Ints) -> tuple[list[Array], Ints]:
-    """Whether each frame is in a run, how far the edges to each side are, and the nearest run's length."""
+def _place(runs: Ints, frames: Ints) -> tuple[list[Array], Ints, Array]:
+    """Features of each frame's place among the runs; whether it is in one; whether the nearest is brief."""
     edges = np.r_[-(10**9), runs.ravel(), 10**9]
     after = np.searchsorted(edges, frames, "right")
     inside = 1 - after % 2
     back, ahead = frames - edges[after - 1], edges[after] - 1 - frames
     nearest = (after - 1 - (back < ahead)).clip(0, runs.size - 1) // 2
-    reach = [
-        np.log1p(np.minimum(each, 3 * MARGIN_FRAMES)) / 3 for each in (back, ahead, np.diff(runs)[nearest, 0])
-    ]
-    return [inside, *(each * side for each in reach for side in (inside, 1 - inside))], inside
+    length = np.diff(runs)[nearest, 0]
+    reach = [np.log1p(np.minimum(each, 3 * MARGIN_FRAMES)) / 3 for each in (back, ahead, length)]
+    features = [inside, *(each * side for each in reach for side in (inside, 1 - inside))]
+    return features, inside, length < BRIEF_FRAMES
 
 
 def _counts(runs: Ints, total: int) -> Ints:

@@ -29,6 +29,8 @@ from spkplug_neural.segments import piece_seconds, piece_spans, segments_at, seg
 
 # In an enrolment clip, a second voice this unlike the main one is somebody else's.
 INTRUDER_COSINE = 0.35
+# Clips cut from a show hold its laughter too. A piece less likely than this to be a voice counts for less.
+CLEAR_VOICE = 0.9
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -57,9 +59,10 @@ class NeuralExtractor(Extractor):
         if not len(analysis.arrays["pieces"]):
             return None
         if spans is None:
-            groups = group_voices(segments_of(analysis))
+            groups = group_voices(segments := segments_of(analysis))
             centres = unit(groups.sums)
             shares = (centres @ centres[groups.seconds.argmax()] > INTRUDER_COSINE)[groups.choices[:, 0]]
+            shares = shares * np.minimum(sigmoid(log_odds("voiced", segments.vectors)) / CLEAR_VOICE, 1)
         else:  # A piece that lies half outside may well be the next speaker's.
             pieces = piece_spans(analysis)
             shares = (covered(pieces, spans) / np.diff(pieces)[:, 0].clip(1e-3)) ** 2

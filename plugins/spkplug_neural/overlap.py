@@ -3,13 +3,15 @@
 import attrs
 import numpy as np
 
-from spkplug import unit
+from spkplug import Floats, totals, unit
 from spkplug_neural.grouping import group_voices
 from spkplug_neural.segments import Segments
 
 TOUCHING_SECONDS = 0.02
 # Not all of the clearer voice is taken out, since it may have been mistaken for the other.
 REMOVAL = 0.8
+# How fast a glimpse loses weight with its cosine to the clearer voice.
+AVERSION = 8.0
 
 
 def unmixed(segments: Segments) -> Segments:
@@ -34,7 +36,14 @@ def _without_the_clearer_voice(segments: Segments) -> Segments:
     order = np.argsort(shares, kind="stable")  # Of several, the one that covers most is written last.
     voices = np.zeros_like(segments.vectors)
     voices[under[order]] = unit(groups.sums)[groups.choices[over[order], 0]]
-    along = (
-        (segments.vectors * voices).sum(axis=1).clip(0) * np.minimum(2 * (1 - segments.alone), 1) * REMOVAL
-    )
-    return attrs.evolve(segments, vectors=unit(segments.vectors - along[:, None] * voices))
+    vectors = unit(segments.vectors + _towards_its_own_glimpses(segments, voices))
+    along = (vectors * voices).sum(axis=1).clip(0) * np.minimum(2 * (1 - segments.alone), 1) * REMOVAL
+    return attrs.evolve(segments, vectors=unit(vectors - along[:, None] * voices))
+
+
+def _towards_its_own_glimpses(segments: Segments, voices: Floats) -> Floats:
+    """How each vector moves when its glimpses count less the more they sound like its row of `voices`."""
+    glimpses, owners = segments.glimpses.astype(np.float32), segments.glimpsed
+    weights = np.exp(-AVERSION * (glimpses * voices[owners]).sum(axis=1, keepdims=True))
+    weighted, plain = (unit(totals(each, owners, len(segments))) for each in (weights * glimpses, glimpses))
+    return weighted - plain

@@ -1,4 +1,4 @@
-"""Cut each channel's speech into pieces, each with the clip that will be embedded for it."""
+"""Cut each channel's speech into pieces, each with the clips that will be embedded for it."""
 
 from collections.abc import Iterator
 
@@ -15,10 +15,15 @@ SMOOTHING_FRAMES = 9
 SHORTEST_FRAMES = 6
 LONGEST_FRAMES = 150
 SHORTEST_SPLIT_FRAMES = 40
+# A dip in sureness this deep, and this far from both ends, cuts even a short stretch of speech in two.
+DIP, DIP_MARGIN_FRAMES = 0.2, 24
 # Clips are counted in filterbank frames of 10 ms. Past 200, CAM++ would pool in parts.
 SHORTEST_CLIP, LONGEST_CLIP = 30, 200
 # CAM++ pools over time, so only clips of equal length share a batch. Lengths are rounded to this.
 CLIP_STEP = 10
+# A piece that lies mostly under another voice is embedded in glimpses of `SHORTEST_CLIP`, this far apart.
+# In some of them its own voice is the louder one.
+GLIMPSE_STEP = 15
 MEL_HOP, MEL_WINDOW = 160, 400
 # A short clip's own mean spectrum is that of its few sounds. The block's weighs in as this many frames,
 # but differs by no more than `FURTHEST_MEAN`, since it may come from another microphone.
@@ -34,6 +39,19 @@ def speaking(activity: Floats) -> Array:
     return np.asarray(ranks < voices[:, None])
 
 
+def split_at_dips(start: int, end: int, sureness: Floats) -> Iterator[tuple[int, int]]:
+    """Where one speaker follows another closely, the segmenter often only falters."""
+    if end - start >= 2 * DIP_MARGIN_FRAMES:
+        own = sureness[start:end]
+        depths = np.minimum(np.maximum.accumulate(own), np.maximum.accumulate(own[::-1])[::-1]) - own
+        cut = DIP_MARGIN_FRAMES + int(depths[DIP_MARGIN_FRAMES : len(own) - DIP_MARGIN_FRAMES + 1].argmax())
+        if depths[cut] > DIP:
+            yield from split_at_dips(start, start + cut, sureness)
+            yield from split_at_dips(start + cut, end, sureness)
+            return
+    yield from split(start, end, sureness)
+
+
 def split(start: int, end: int, sureness: Floats) -> Iterator[tuple[int, int]]:
     """At the least sure frames, where a change of speaker may have been missed."""
     while end - start > LONGEST_FRAMES:
@@ -47,11 +65,12 @@ def split(start: int, end: int, sureness: Floats) -> Iterator[tuple[int, int]]:
 
 
 def cut_up(block: Stretch) -> tuple[dict[str, Array], list[Floats]]:
-    """The block's arrays of an analysis, and a clip for each piece.
+    """The block's arrays of an analysis, and its pieces' clips in order.
 
-    activity  [frames, 5]  as in `Stretch`, in 255ths
+    activity  [frames, 6]  as in `Stretch`, in 255ths
     pieces    [pieces, 3]  first frame, frame after the last, channel
     heard     [pieces, 2]  the seconds that were embedded, and the share of them with one voice only
+    clips     [pieces]  how many clips each has
     """
     active = speaking(block.activity)
     alone = active.sum(axis=1) == 1
@@ -60,17 +79,19 @@ def cut_up(block: Stretch) -> tuple[dict[str, Array], list[Floats]]:
         for channel in range(3)
         for start, end in true_runs(active[:, channel]).tolist()
         if end - start >= SHORTEST_FRAMES
-        for piece in split(start, end, block.activity[:, channel] * block.activity[:, SPEECH])
+        for piece in split_at_dips(start, end, block.activity[:, channel] * block.activity[:, SPEECH])
     )
     clips = [_clip(block.samples, alone, start, end) for start, end, _ in pieces]
+    glimpses = [_glimpses(features) if share < 0.5 else [features] for features, (_, share) in clips]
     arrays = {
         "activity": np.rint(255 * block.activity).astype(np.uint8),
         "pieces": (np.array(pieces).reshape(-1, 3) + np.array([block.first, block.first, 0])).astype(
             np.int32
         ),
         "heard": np.array([heard for _, heard in clips], np.float32).reshape(-1, 2),
+        "clips": np.array([len(own) for own in glimpses], np.int32),
     }
-    return arrays, _centred([features for features, _ in clips])
+    return arrays, _centred([clip for own in glimpses for clip in own], [features for features, _ in clips])
 
 
 def _clip(samples: Floats, alone: Array, start: int, end: int) -> tuple[Floats, tuple[float, float]]:
@@ -89,10 +110,16 @@ def _clip(samples: Floats, alone: Array, start: int, end: int) -> tuple[Floats, 
     return features, (min(length / 100, seconds), float(clean.mean()))
 
 
-def _centred(clips: list[Floats]) -> list[Floats]:
-    means, lengths = [clip.mean(axis=0) for clip in clips], [len(clip) for clip in clips]
-    usual = np.average(means, axis=0, weights=lengths).astype(np.float32) if clips else 0
+def _glimpses(features: Floats) -> list[Floats]:
+    last = len(features) - SHORTEST_CLIP
+    firsts = np.linspace(0, last, round(last / GLIMPSE_STEP) + 1).astype(int)
+    return [features[first : first + SHORTEST_CLIP] for first in firsts]
+
+
+def _centred(clips: list[Floats], speech: list[Floats]) -> list[Floats]:
+    """`speech` is all of the block's."""
+    usual = np.vstack(speech).mean(axis=0) if speech else 0
     return [
         clip - own + (own - usual).clip(-FURTHEST_MEAN, FURTHEST_MEAN) / (1 + len(clip) / BLOCK_MEAN_FRAMES)
-        for clip, own in zip(clips, means, strict=True)
+        for clip, own in zip(clips, (clip.mean(axis=0) for clip in clips), strict=True)
     ]

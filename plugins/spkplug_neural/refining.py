@@ -16,7 +16,7 @@ RECEPTIVE_FIELD = 991
 BANDS = 48
 KINDS = ("conversation", "show", "cut")
 # In log-odds. Mistaking a real conversation for a simulation's kind costs far more than the reverse.
-KIND_PRIORS = np.array([2.5, 1.5, 0])
+KIND_PRIORS = np.array([3.0, 2.3, 0])
 # One window says little about the kind, so this much speech is remembered, and their mean is sharpened.
 MEMORY_FRAMES, SHARPNESS = 6000, 2.0
 # The share of the refiner's changes to the scores of 0, 1 and 2 voices that is used, and their bounds.
@@ -24,6 +24,8 @@ MEMORY_FRAMES, SHARPNESS = 6000, 2.0
 TRUST, LEAST_CHANGE, MOST_CHANGE = 0.75, np.array([-2, 0, -1.5]), np.array([3.5, 0, 1.5])
 # In a conversation, listeners mark a second voice for longer than it can be heard.
 CONVERSATION_CHANGE = np.array([0, 0, 0.8])
+# Real lines under a real audience get lost. The labeler, which hears the voice, can still reject laughter.
+SHOW_CHANGE = np.array([-1.0, 0, 0])
 
 # The segmenter's classes: nobody, a, b, c, ab, ac, bc.
 MEMBERS = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
@@ -45,6 +47,7 @@ def opinions(refiner: Network, classes: Floats, states: Floats, samples: Floats)
     changes, kinds = (each[0] for each in refiner.outputs(inputs[None], states[None]))
     changes = (TRUST * (changes - changes[..., 1:2])).clip(LEAST_CHANGE, MOST_CHANGE)
     changes[:, KINDS.index("conversation")] = CONVERSATION_CHANGE
+    changes[:, KINDS.index("show")] += SHOW_CHANGE
     counts = softmax(inputs[:, None, :3] + changes)
     columns = np.broadcast_arrays(1 - counts[..., 0], counts[..., 2], kinds)
     return np.stack(columns, axis=2).reshape(len(counts), -1)
@@ -58,11 +61,12 @@ class Listener:
     frames: float = 1e-6
 
     def verdict(self, heard: Floats) -> Floats:
-        """[frames, 2]: the probability of speech and of overlap, from the next stretch's `opinions`."""
+        """[frames, 3]: the probability of speech, of overlap and of cut lines, from the next `opinions`."""
         heard = heard.reshape(len(heard), len(KINDS), 3)
         speech = heard[:, 0, 0]
         kept = min(MEMORY_FRAMES / self.frames, 1)
         self.evidence = kept * self.evidence + speech @ heard[..., 2]
         self.frames = kept * self.frames + float(speech.sum())
         shares = softmax(SHARPNESS * (self.evidence / self.frames + KIND_PRIORS))
-        return np.asarray(shares @ heard[..., :2], np.float32)
+        cut = np.full((len(heard), 1), shares[KINDS.index("cut")])
+        return np.hstack([shares @ heard[..., :2], cut], dtype=np.float32)

@@ -18,12 +18,15 @@ FRAME_SECONDS = HOP / SAMPLE_RATE
 FIRST_SAMPLE = (RECEPTIVE_FIELD - HOP) // 2
 WINDOW_SAMPLES = 160_000
 WINDOW_FRAMES = 589
-# Windows share 0.8 s, enough to follow a voice into the next one. Sharing more gains under a point.
+# Windows share 0.8 s, enough to follow a voice into the next one.
 STEP_FRAMES = 540
 SHORTEST_SAMPLES = SAMPLE_RATE // 4
 SILENT_PEAK = 1e-4
 
-CHANNELS, SPEECH, OVERLAP = slice(0, 3), 3, 4
+# With this many frames of likely overlap between two windows' middles, a third window goes there.
+SECOND_LOOK_FRAMES, SECOND_LOOK_OVERLAP = 15, 0.3
+
+CHANNELS, SPEECH, OVERLAP, CUT, COLUMNS = slice(0, 3), 3, 4, 5, 6
 _ORDERS = np.array(list(permutations(range(3))))
 
 
@@ -31,13 +34,13 @@ _ORDERS = np.array(list(permutations(range(3))))
 class Stretch:
     """Audio from the frame `first` on.
 
-    A block's `activity` is [frames, 5]: `CHANNELS`, `SPEECH` and `OVERLAP`. A window's has all of the
+    A block's `activity` is [frames, 6]: `CHANNELS`, `SPEECH`, `OVERLAP` and `CUT`. A window's has all of the
     refiner's `opinions` after the channels.
     """
 
     first: int
     samples: Floats
-    activity: Floats = attrs.field(factory=lambda: np.zeros((0, 5), np.float32))
+    activity: Floats = attrs.field(factory=lambda: np.zeros((0, COLUMNS), np.float32))
 
     def since(self, frame: int) -> "Stretch":
         """Without its first `frame` frames."""
@@ -75,6 +78,18 @@ def segmented(networks: Networks, batch: Sequence[Stretch]) -> list[Stretch]:
                 [channels, opinions(networks.refiner, classes, states, audible[number])]
             )
     return [attrs.evolve(window, activity=own) for window, own in zip(batch, activity, strict=True)]
+
+
+def with_second_look(networks: Networks, pair: tuple[Stretch | None, Stretch]) -> list[Stretch]:
+    """The later of two windows, after one that lies between them if voices overlap there."""
+    earlier, later = pair
+    if earlier is None or later.first - earlier.first < STEP_FRAMES:
+        return [later]
+    both = joined(earlier, later).since(STEP_FRAMES // 2)
+    overlap = both.activity[:WINDOW_FRAMES, OVERLAP::3].mean(axis=1)
+    if (overlap > SECOND_LOOK_OVERLAP).sum() < SECOND_LOOK_FRAMES:
+        return [later]
+    return [*segmented(networks, [Stretch(both.first, both.samples[:WINDOW_SAMPLES])]), later]
 
 
 def joined(earlier: Stretch, later: Stretch) -> Stretch:

@@ -27,11 +27,12 @@ def reliability(seconds: Floats) -> Floats:
 
 @attrs.frozen(eq=False)
 class Segments:
-    """All arrays but the links have a row for each segment.
+    """All arrays but the links and the glimpses have a row for each segment.
 
     seconds   how much clean speech the vector is worth
     alone     the share of the embedded audio that has one voice
     activity  [segments, 4]  mean probability of speech, of overlap, and of the channel; peak of speech
+    glimpses  the vectors of short parts of the segments `glimpsed`, which lie under another voice
     """
 
     spans: Floats
@@ -41,6 +42,8 @@ class Segments:
     activity: Floats
     same: Ints
     different: Ints
+    glimpses: Floats
+    glimpsed: Ints
 
     def __len__(self) -> int:
         return len(self.spans)
@@ -79,8 +82,16 @@ def segments_of(analysis: Analysis) -> Segments:
         row[:3] = frames[start:end].mean(axis=0)[[SPEECH, OVERLAP, channel]]
         row[3] = frames[start:end, SPEECH].max()
     vectors, alone = analysis.arrays["vectors"].astype(np.float32), analysis.arrays["heard"][:, 1]
+    clips = analysis.arrays["clips"]
+    glimpses = analysis.arrays["glimpses"], np.repeat(np.arange(len(pieces)), clips * (clips > 1))
     return Segments(
-        piece_spans(analysis), vectors, piece_seconds(analysis), alone, activity / 255, *_links(pieces)
+        piece_spans(analysis),
+        vectors,
+        piece_seconds(analysis),
+        alone,
+        activity / 255,
+        *_links(pieces),
+        *glimpses,
     )
 
 
@@ -99,7 +110,8 @@ def segments_at(analysis: Analysis, spans: Floats) -> Segments:
         seconds[number] += shares @ pieces.seconds[under]
     vectors[~vectors.any(axis=1)] = 1
     surely_speech, no_links = np.tile([1.0, 0, 1, 1], (len(spans), 1)), np.zeros((0, 2), int)
-    return Segments(spans, unit(vectors), seconds, np.ones(len(spans)), surely_speech, no_links, no_links)
+    alone, no_glimpses = np.ones(len(spans)), (vectors[:0], np.zeros(0, int))
+    return Segments(spans, unit(vectors), seconds, alone, surely_speech, no_links, no_links, *no_glimpses)
 
 
 def _links(pieces: Ints) -> tuple[Ints, Ints]:

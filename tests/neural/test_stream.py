@@ -8,18 +8,18 @@ from hypothesis import strategies as st
 from spkplug import SAMPLE_RATE, covered
 from spkplug_neural.analysis import analysis_of
 from spkplug_neural.networks import DIMENSIONS, Networks
-from spkplug_neural.pieces import LONGEST_FRAMES
+from spkplug_neural.pieces import LONGEST_FRAMES, split_at_dips
 from spkplug_neural.refining import HOP, KINDS, RECEPTIVE_FIELD, Listener, opinions
 from spkplug_neural.segmentation import WINDOW_SAMPLES, windows
 from spkplug_neural.segments import segments_at, segments_of
 
 
 def segmenter(batch):
-    """As the real one does, it gives channels to voices in no fixed order."""
+    """As the real one does, it gives channels to voices in no fixed order. Voice 4 is two at once."""
 
     def classes(samples):
         middles = samples[RECEPTIVE_FIELD // 2 :: HOP][: (len(samples) - RECEPTIVE_FIELD) // HOP + 1]
-        channels = np.r_[0, 1 + np.random.default_rng(int(samples.sum())).permutation(3)]
+        channels = np.r_[0, 1 + np.random.default_rng(int(samples.sum())).permutation(3), 4]
         return np.eye(7, dtype=np.float32)[channels[np.rint(middles * 10).astype(int)]]
 
     return [classes(samples) for samples in batch], np.zeros((len(batch), 1))
@@ -114,7 +114,7 @@ def heard_as(refiner, speech):
 
 
 @pytest.mark.parametrize(
-    ("kind", "speech", "expected"), [("conversation", 0.7, 0.7), ("show", 0.7, 0.07), ("cut", 0.999, 0.94)]
+    ("kind", "speech", "expected"), [("conversation", 0.7, 0.7), ("show", 0.7, 0.16), ("cut", 0.999, 0.94)]
 )
 def test_the_refiner_has_a_bounded_say_and_none_in_a_conversation(kind, speech, expected):
     assert Listener().verdict(heard_as(Refiner(kind, doubt=50), speech))[:, 0] == pytest.approx(
@@ -126,4 +126,27 @@ def test_the_kind_outlasts_one_odd_window_and_follows_a_lasting_change():
     listener = Listener()
     kinds = ["conversation"] * 20 + ["show"] * 40
     speech = [listener.verdict(heard_as(Refiner(kind, doubt=50), 0.7))[0, 0] for kind in kinds]
-    assert speech[20] > 0.69 and speech[-1] < 0.1
+    assert speech[20] > 0.69 and speech[-1] < 0.2
+
+
+@pytest.mark.parametrize(("who", "expected"), [(2, 4), (4, 5)])
+def test_only_overlap_gets_a_second_look(who, expected):
+    seen = []
+
+    def counting(batch):
+        seen.extend(batch)
+        return segmenter(batch)
+
+    arrays = analysis_of(
+        Networks(counting, Refiner(), lengths), [recording([(1, 7), (who, 1), (1, 29)])], 1
+    ).arrays
+    assert len(seen) == expected
+    assert len(arrays["glimpses"]) == arrays["clips"][arrays["clips"] > 1].sum()
+    assert bool(len(arrays["glimpses"])) == (who == 4)
+
+
+@pytest.mark.parametrize(("place", "depth", "cuts"), [(50, 0.4, [50]), (50, 0.1, []), (5, 0.4, [])])
+def test_speech_is_cut_where_the_segmenter_falters(place, depth, cuts):
+    sureness = np.ones(100)
+    sureness[place] -= depth
+    assert [start for start, _ in split_at_dips(0, 100, sureness)] == [0, *cuts]

@@ -22,7 +22,7 @@ def heard(who):
     count, trust = len(who), reliability(np.array(2.0))
     noise = unit(np.random.default_rng(1).normal(size=(count, DIMENSIONS)))
     starts = 180 * np.arange(count) + 30
-    activity = np.zeros((180 * count + 30, 5), np.uint8)
+    activity = np.zeros((180 * count + 30, 6), np.uint8)
     for start, person in zip(starts, who, strict=True):
         activity[start : start + 120, [person % 3, 3]] = 255
     arrays = {
@@ -30,6 +30,8 @@ def heard(who):
         "pieces": np.column_stack([starts, starts + 120, np.array(who) % 3]),
         "vectors": unit(trust * VOICES[who] + np.sqrt(1 - trust**2) * noise).astype(np.float16),
         "heard": np.tile(np.float32([2, 1]), (count, 1)),
+        "clips": np.ones(count, int),
+        "glimpses": np.zeros((0, DIMENSIONS)),
     }
     return Analysis(len(activity) * 270 / 16000, arrays)
 
@@ -74,7 +76,7 @@ def test_a_voice_under_another_is_heard():
 
 def test_a_second_voice_in_an_enrolment_clip_is_left_out():
     voice = EXTRACTOR.voiceprint(heard([0, 0, 1, 0, 1, 0, 0]))
-    assert voice.seconds == 10 and voice.vector @ VOICES[1] < 0.25
+    assert 9 < voice.seconds <= 10 and voice.vector @ VOICES[1] < 0.25
 
 
 def test_a_match_needs_likeness_and_is_symmetric():
@@ -83,3 +85,23 @@ def test_a_match_needs_likeness_and_is_symmetric():
     scores = EXTRACTOR.compare(spoken, cast)
     assert scores[0, 0] > 5 > -2 > scores[0, 1]
     assert pytest.approx(scores, abs=1e-4) == EXTRACTOR.compare(cast, spoken).T
+
+
+def test_laughter_in_an_enrolment_clip_counts_for_little():
+    analysis = heard([0, 0, 0, 0])
+    vectors = analysis.arrays["vectors"]
+    laughter = unit(0.5 * VOICES[0] - unit(scoring.layers("voiced")[0][:-1, 0]))
+    vectors[2:] = laughter
+    voice = EXTRACTOR.voiceprint(analysis)
+    assert voice.seconds < 4.5 and voice.vector @ unit(vectors[:2].sum(axis=0).astype("f")) > 0.95
+
+
+def test_the_glimpses_in_which_the_lower_voice_shows_count_most():
+    segments = segments_of(heard([0, 1, 2] * 6 + [0, 0]))
+    # Where the clearer voice prevails, it happens to resemble a third person.
+    glimpses = np.array([*[unit(VOICES[0] + 0.6 * VOICES[2])] * 4, VOICES[1]])
+    segments.vectors[-1] = unit(glimpses.sum(axis=0))
+    segments.spans[-1], segments.alone[-1], segments.seconds[-1] = segments.spans[-2], 0, 0.5
+    whole = attrs.evolve(segments, different=np.array([[18, 19]]))
+    glimpsed = attrs.evolve(whole, glimpses=glimpses, glimpsed=np.full(5, 19))
+    assert [(VOICES[:3] @ unmixed(each).vectors[-1]).argmax() for each in (whole, glimpsed)] == [2, 1]

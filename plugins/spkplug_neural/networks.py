@@ -84,10 +84,10 @@ def _in_8_bits(
     with suppress(Exception):
         stored = cached.read_bytes()
         if hashlib.sha256(stored[32:]).digest() == stored[:32]:
-            return Network(stored[32:])
+            return Network(stored[32:], optimise=False)
     try:
         graph = _rebuilt(path, quantise)
-        network = Network(graph)
+        network = Network(graph, optimise=False)
         with np.load(ANSWERS) as answers:
             agreement = np.mean((unit(probe(network)) * unit(answers[probe.__name__])).sum(axis=-1))
     except Exception:

@@ -4,7 +4,6 @@ import hashlib
 import platform
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -35,7 +34,7 @@ _loading = threading.Lock()
 class Networks:
     segmenter: Segmenter
     refiner: Network
-    speaker: Callable[[Floats], Floats]
+    speaker: Network
 
 
 def load_networks(segmentation: Path, speaker: Path, int8: bool) -> Networks:
@@ -52,10 +51,7 @@ def file_hash(path: Path) -> str:
 
 @cache
 def _load(segmentation: Path, speaker: Path, int8: bool) -> Networks:
-    """The speaker network takes longest and is needed last, so it loads while the first windows are heard."""
-    segmenter, refiner = load_segmenter(segmentation, int8), Network(REFINER)
-    loading = ThreadPoolExecutor(1).submit(load_speaker, speaker, int8)
-    return Networks(segmenter, refiner, lambda clips: loading.result()(clips))
+    return Networks(load_segmenter(segmentation, int8), Network(REFINER), load_speaker(speaker, int8))
 
 
 def load_segmenter(path: Path, int8: bool) -> Segmenter:

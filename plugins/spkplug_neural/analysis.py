@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from spkplug import SAMPLE_RATE, Analysis, Array, Floats, Ints, totals, unit
+from spkplug import SAMPLE_RATE, Analysis, Array, Floats, Ints, unit
 from spkplug_neural.networks import DIMENSIONS, Networks
 from spkplug_neural.pieces import cut_up
 from spkplug_neural.segmentation import COLUMNS, blocks, segmented, windows, with_second_look
@@ -65,9 +65,8 @@ def analysis_of(networks: Networks, audio: Iterable[Floats], threads: int) -> An
 
 def _by_piece(vectors: Floats, counts: Ints) -> dict[str, Array]:
     """`vectors` [pieces, DIMENSIONS], and `glimpses`: those of the clips of each piece that has several."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    means = unit(totals(vectors.astype(np.float32), owners))
-    return {"vectors": means.astype(np.float16), "glimpses": vectors[counts[owners] > 1]}
+    means = unit(np.add.reduceat(vectors, np.cumsum(counts) - counts, dtype=np.float32))
+    return {"vectors": means.astype(np.float16), "glimpses": vectors[np.repeat(counts > 1, counts)]}
 
 
 def _by_length(clips: Iterable[Floats]) -> Iterator[dict[int, Floats]]:

@@ -12,6 +12,7 @@ TOUCHING_SECONDS = 0.02
 REMOVAL = 0.8
 # How fast a glimpse loses weight with its cosine to the clearer voice.
 AVERSION = 8.0
+ROWS_AT_ONCE = 20_000
 
 
 def unmixed(segments: Segments) -> Segments:
@@ -43,7 +44,11 @@ def _without_the_clearer_voice(segments: Segments) -> Segments:
 
 def _towards_its_own_glimpses(segments: Segments, voices: Floats) -> Floats:
     """How each vector moves when its glimpses count less the more they sound like its row of `voices`."""
-    glimpses, owners = segments.glimpses.astype(np.float32), segments.glimpsed
-    weights = np.exp(-AVERSION * (glimpses * voices[owners]).sum(axis=1, keepdims=True))
-    weighted, plain = (unit(totals(each, owners, len(segments))) for each in (weights * glimpses, glimpses))
-    return weighted - plain
+    weighted, plain = np.zeros((2, *voices.shape), np.float32)
+    for first in range(0, len(segments.glimpsed), ROWS_AT_ONCE):
+        rows = slice(first, first + ROWS_AT_ONCE)
+        glimpses, owners = segments.glimpses[rows].astype(np.float32), segments.glimpsed[rows]
+        weights = np.exp(-AVERSION * (glimpses * voices[owners]).sum(axis=1, keepdims=True))
+        weighted += totals(weights * glimpses, owners, len(voices))
+        plain += totals(glimpses, owners, len(voices))
+    return unit(weighted) - unit(plain)

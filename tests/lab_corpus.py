@@ -23,8 +23,8 @@ class ToneExtractor(Tones):
 
 def lab_registry(*others):
     """Everything installed, with `tones` and `others` added."""
-    installed = attrs.asdict(spkplug.default_registry(), recurse=False)
-    registry = spkplug.Registry(**{kind: dict(classes) for kind, classes in installed.items()})
+    installed = spkplug.default_registry().classes
+    registry = spkplug.Registry({kind: dict(classes) for kind, classes in installed.items()})
     for cls in (ToneExtractor, *others):
         registry.of_kind(cls.kind)[cls.name] = cls
     return registry

@@ -3,7 +3,8 @@
 import av
 import numpy as np
 
-from spkplug import SAMPLE_RATE, true_runs
+from spkplug import SAMPLE_RATE
+from spkplug.spans import true_runs
 
 BEEPS = [(1.0, 2.0), (5.0, 5.5)]
 

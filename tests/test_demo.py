@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import spkplug
-from spkplug import covered
-from spkplug.audio.clips import wav_bytes
+from spkplug.spans import covered
+from spkplug_media.clips import wav_bytes
 
 DEMO = Path(__file__).parents[1] / "examples" / "demo"
 SCENE, VOICES = DEMO / "scene.opus", DEMO / "voices"

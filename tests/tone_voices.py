@@ -7,8 +7,11 @@ import attrs
 import numpy as np
 
 import spkplug
-from spkplug import SAMPLE_RATE, Candidate, Evidence, true_runs, unit
+from spkplug import SAMPLE_RATE, Candidate, Evidence
+from spkplug.arrays import softmax, unit
 from spkplug.cli.main import main
+from spkplug.spans import true_runs
+from spkplug_media.clips import wav_bytes
 
 STEP = 0.1
 PITCHES = 60
@@ -27,7 +30,7 @@ def record(path, *turns, seconds=5.0, subtitles=None):
     samples = np.concatenate([part for voice, _ in turns for part in (tone(voice, seconds), tone(0, 0.5))])
     samples[: len(path.name)] += np.frombuffer(path.name.encode()[: len(path.name)], np.uint8) / 1e4
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(spkplug.wav_bytes(samples))
+    path.write_bytes(wav_bytes(samples))
     if subtitles:
         write_transcript(path.with_suffix(subtitles), [(None, line) for _, line in turns], seconds)
     return path
@@ -55,6 +58,7 @@ class Tones(spkplug.Extractor):
     """Tells tones apart."""
 
     name = "neural"
+    role = "default"
     floor: float = spkplug.option(1.0, "quieter frames are silence")
 
     def analyze(self, audio, threads=1):
@@ -87,7 +91,7 @@ class Tones(spkplug.Extractor):
         return spkplug.Observations(
             names=tuple(cast),
             spans=spans,
-            probabilities=spkplug.softmax(scores),
+            probabilities=softmax(scores),
             decision=scores.argmax(axis=1),
             evidence=scores[:, :, None],
             vectors=vectors,
@@ -100,6 +104,7 @@ class Plain(spkplug.Labeler):
     """Takes the extractor's word."""
 
     name = "baseline"
+    role = "fallback"
 
     def label(self, observations):
         return spkplug.Labeling(observations.decision, observations.probabilities.max(axis=1))
@@ -110,6 +115,7 @@ class Introductions(spkplug.NameResolver):
     """Believes "I am Ada Lovelace." at 0.995, or at the percentage that follows the name."""
 
     name = "maxent"
+    role = "default"
 
     def resolve(self, conversation):
         found = {}
@@ -123,8 +129,10 @@ class Introductions(spkplug.NameResolver):
 
 
 def tone_registry(*others):
-    """The installed formats, with these components in place of the default ones."""
-    registry = spkplug.Registry(formats=dict(spkplug.default_registry().formats))
+    """The installed formats and commands, with these components in place of the default ones."""
+    registry = spkplug.Registry(
+        {kind: dict(spkplug.default_registry().of_kind(kind)) for kind in ("format", "command")}
+    )
     for cls in (Tones, Plain, Introductions, *others):
         registry.of_kind(cls.kind)[cls.name] = cls
     return registry

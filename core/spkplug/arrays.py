@@ -1,9 +1,11 @@
-"""Names for the array types and units in signatures."""
+"""The array types and units in signatures, and small numerical functions that plugins share."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+SAMPLE_RATE = 16000
 
 Seconds = float
 Array = NDArray[Any]

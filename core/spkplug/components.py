@@ -1,6 +1,4 @@
-"""Choose the extractor, labeler and resolver of a run, from names, instances, options and models."""
-
-# mypy: disable-error-code="type-abstract"
+"""Choose the components of a run, from names, instances, options and models."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -14,18 +12,15 @@ from spkplug.base.component import Component, Trainable
 from spkplug.base.extractor import Extractor
 from spkplug.base.labeler import HistoryTemplate, Labeler
 from spkplug.base.resolver import NameResolver
+from spkplug.base.transcriber import Transcriber
 from spkplug.errors import UnavailableError, UsageError
+from spkplug.hookspec import KINDS
 from spkplug.model import Model
 from spkplug.registry import Registry, default_registry
 
 log = logging.getLogger("spkplug")
 C = TypeVar("C", bound=Component)
 T = TypeVar("T", bound=Trainable)
-
-KINDS = ("extractor", "labeler", "template", "resolver", "format")
-DEFAULT_EXTRACTOR, EMBEDDED_EXTRACTOR = "neural", "gmm"
-DEFAULT_LABELER, PLAIN_LABELER = "searn-easy-first", "baseline"
-DEFAULT_RESOLVER = "maxent"
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -39,6 +34,7 @@ class Components:
     labeler: str | Labeler | None = None
     templates: Sequence[str | HistoryTemplate] = ()
     resolver: str | NameResolver | None = None
+    transcriber: str | Transcriber | None = None
     model: Path | str | Model | None = None
     options: Mapping[str, Any] = attrs.field(factory=dict)
     registry: Registry = attrs.field(factory=default_registry, repr=False)
@@ -58,6 +54,13 @@ class Components:
             self.create_extractor()
         if self.resolver or "resolver" in kinds:
             self.create_resolver()
+        if self.transcriber or "transcriber" in kinds:
+            self.create_transcriber()
+
+    def default(self, kind: str) -> str:
+        if name := self.registry.in_role(kind, "default"):
+            return name
+        raise UnavailableError(f"The default {kind} did not load; `spkplug list` says why.")
 
     def options_for(self, kind: str) -> dict[str, Any]:
         keys = (key.partition(".") for key in self.options)
@@ -75,26 +78,28 @@ class Components:
 
     def create_extractor(self) -> Extractor:
         """Not yet prepared."""
-        choice: str | Extractor = self.extractor or DEFAULT_EXTRACTOR
+        choice = self.extractor
         if recorded := self.loaded and self.loaded.extractor:
             self._agree("extractor", self.extractor, recorded)
             choice = self.extractor if isinstance(self.extractor, Extractor) else recorded
-        elif not self.extractor and choice not in self.registry.extractors:
-            raise UnavailableError(f"The {choice} extractor did not load; `spkplug list` says why.")
-        return self.registry.create(Extractor, choice, self.options_for("extractor"))
+        return self._create(Extractor, choice)
+
+    def create_transcriber(self) -> Transcriber:
+        """Not yet prepared."""
+        return self._create(Transcriber, self.transcriber)
 
     def fallback(self, reason: Exception) -> "Components":
-        """The same with the embedded extractor, unless the user asked for another: then raise `reason`."""
+        """The same with the fallback extractor, unless the user asked for another: then raise `reason`."""
         asked = self.extractor or (self.loaded and self.loaded.extractor)
-        if asked or EMBEDDED_EXTRACTOR not in self.registry.extractors:
+        if asked or not (name := self.registry.in_role("extractor", "fallback")):
             raise reason
-        log.warning(f"Going on with the less accurate `{EMBEDDED_EXTRACTOR}` extractor. {reason}")
+        log.warning(f"Going on with the less accurate `{name}` extractor. {reason}")
         options = {key: value for key, value in self.options.items() if not key.startswith("extractor.")}
-        return attrs.evolve(self, extractor=EMBEDDED_EXTRACTOR, options=options)
+        return attrs.evolve(self, extractor=name, options=options)
 
     def untrained_labeler(self) -> Labeler:
         """The labeler with its options and templates, and no weights but those of a given instance."""
-        labeler = self.registry.create(Labeler, self.labeler or DEFAULT_LABELER, self.options_for("labeler"))
+        labeler = self._create(Labeler, self.labeler)
         if self.templates and labeler.default_templates is None:
             raise UsageError(f"The labeler {labeler.name} takes no templates.")
         templates = self.templates or labeler.templates or labeler.default_templates or ()
@@ -105,23 +110,22 @@ class Components:
         if self.loaded and isinstance(self.loaded.component, Labeler):
             self._agree("labeler", self.labeler, self.loaded.component)
             return self._with_templates(self._trained(Labeler, self.labeler, self.loaded), self.loaded)
-        default = self.registry.labelers.get(DEFAULT_LABELER)
-        if self.labeler is None and not (default and default.shipped_model(extractor.name)):
+        default = self.registry.of_kind("labeler").get(self.registry.in_role("labeler", "default") or "")
+        plain = self.registry.in_role("labeler", "fallback")
+        if plain and self.labeler is None and not (default and default.shipped_model(extractor.name)):
             log.warning(
                 f"No shipped model fits the extractor {extractor.name}, so its own decisions are used "
-                f"(`{PLAIN_LABELER}`). `spkplug train` makes a model for it."
+                f"(`{plain}`). `spkplug train` makes a model for it."
             )
-            return attrs.evolve(self, labeler=PLAIN_LABELER).create_labeler(extractor)
-        labeler = self.registry.create(Labeler, self.labeler or DEFAULT_LABELER)
+            return attrs.evolve(self, labeler=plain).create_labeler(extractor)
+        labeler = self.registry.create(Labeler, choice := self.labeler or self.default("labeler"))
         if not labeler.weights and (path := labeler.shipped_model(extractor.name)):
             model = Model.load(path, self.registry)
-            choice = self.labeler or DEFAULT_LABELER
             return self._with_templates(self._trained(Labeler, choice, model), model)
         return _usable(self.untrained_labeler(), f" --extractor {extractor.name}")
 
     def untrained_resolver(self) -> NameResolver:
-        choice = self.resolver or DEFAULT_RESOLVER
-        return self.registry.create(NameResolver, choice, self.options_for("resolver"))
+        return self._create(NameResolver, self.resolver)
 
     def create_resolver(self) -> NameResolver | None:
         """Ready to name speakers. None if none was chosen and the default is not installed."""
@@ -129,14 +133,12 @@ class Components:
             self._agree("resolver", self.resolver, self.loaded.component)
             return self._trained(NameResolver, self.resolver, self.loaded)
         if not self.resolver_name:
-            log.warning(
-                f"No names are taken from words: `spkplug list` says why {DEFAULT_RESOLVER} is missing."
-            )
+            log.warning("No names are taken from words: `spkplug list` says why the resolver is missing.")
             return None
         resolver = self.untrained_resolver()
         if not resolver.weights and (path := resolver.shipped_model()):
             model = Model.load(path, self.registry)
-            return self._trained(NameResolver, self.resolver or DEFAULT_RESOLVER, model)
+            return self._trained(NameResolver, self.resolver or resolver.name, model)
         return _usable(resolver)
 
     @property
@@ -145,7 +147,7 @@ class Components:
         if self.loaded and isinstance(self.loaded.component, NameResolver):
             return self.loaded.component.name
         if self.resolver is None:
-            return DEFAULT_RESOLVER if DEFAULT_RESOLVER in self.registry.resolvers else None
+            return self.registry.in_role("resolver", "default")
         return self.resolver if isinstance(self.resolver, str) else self.resolver.name
 
     @cached_property
@@ -155,6 +157,9 @@ class Components:
             return self.model
         given = (self.extractor, self.labeler, self.resolver, *self.templates)
         return Model.load(self.model, self.registry, [each for each in given if isinstance(each, Component)])
+
+    def _create(self, base: type[C], choice: str | C | None) -> C:
+        return self.registry.create(base, choice or self.default(base.kind), self.options_for(base.kind))
 
     def _trained(self, base: type[T], choice: str | T | None, model: Model) -> T:
         """`choice` with the model's weights. A name also takes its options; an instance keeps its own."""

@@ -1,17 +1,24 @@
-"""The hooks. Each only announces classes; behaviour lives on their base classes."""
+"""The hooks, and the table of component kinds. A hook only announces classes, which hold the behaviour."""
 
 from collections.abc import Iterable
 
 import pluggy
 
 from spkplug.base.command import Command
+from spkplug.base.component import Component
 from spkplug.base.extractor import Extractor
 from spkplug.base.format import Format
 from spkplug.base.labeler import HistoryTemplate, Labeler
 from spkplug.base.resolver import NameResolver
+from spkplug.base.transcriber import Transcriber
 
 hookspec = pluggy.HookspecMarker("spkplug")
 hookimpl = pluggy.HookimplMarker("spkplug")
+
+# Each kind is announced by the hook `spkplug_<kind>s`. Loading, `list` and `--set` all follow this table.
+KINDS: dict[str, type[Component]] = {
+    base.kind: base for base in (Extractor, Labeler, HistoryTemplate, Transcriber, NameResolver, Format)
+}
 
 
 @hookspec
@@ -27,6 +34,11 @@ def spkplug_labelers() -> Iterable[type[Labeler]]:  # type: ignore[empty-body]
 @hookspec
 def spkplug_templates() -> Iterable[type[HistoryTemplate]]:  # type: ignore[empty-body]
     """Classes that turn the labels chosen so far into features."""
+
+
+@hookspec
+def spkplug_transcribers() -> Iterable[type[Transcriber]]:  # type: ignore[empty-body]
+    """Classes that turn speech into timed words."""
 
 
 @hookspec

@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from spkplug.arrays import Floats, Ints, sigmoid, softmax
+from spkplug.arrays import Floats, Ints, softmax
 from spkplug.base.extractor import Extractor
 from spkplug.base.labeler import Labeler
 from spkplug.contracts import blaming, checked_labeling, checked_observations
@@ -12,10 +12,6 @@ from spkplug.result import Candidate, Evidence, Result, Segment, Speaker
 
 # A name less likely than this is not worth listing.
 WORTH_LISTING = 0.05
-# A name that the labeler has chosen is likelier than either score says. On simulated episodes it is
-# likelier by 0.8 with `neural` and 0.9 with `gmm`.
-CHOSEN_LOG_ODDS = 0.9
-MOST_CARRIED = 1.2
 
 
 @attrs.frozen
@@ -28,6 +24,7 @@ class Identified:
 
     result: Result
     voiceprints: dict[str, Voiceprint]
+    notices: tuple[str, ...] = ()
 
 
 def identify(
@@ -66,7 +63,7 @@ def speakers_from(
             name = observations.names[number]
             match = voice and voice_matches(extractor, voice, cast, 0).get(name)
             confidence = _name_confidence(
-                match.confidence if match else 0, confidences[own], observations.durations[own]
+                extractor, match.confidence if match else 0, confidences[own], observations.durations[own]
             )
             named = Candidate(name, confidence, match.evidence if match else ())
             speaker = Speaker(name, name, confidence, "voice", evidence=named.evidence, candidates=(named,))
@@ -81,7 +78,8 @@ def speakers_from(
             for (start, end), confidence in zip(turns[number].tolist(), sure.tolist(), strict=True)
         ]
     segments.sort(key=lambda segment: segment.start or 0)
-    return Identified(Result(recording, tuple(segments), tuple(speakers), analysis.duration), voiceprints)
+    result = Result(recording, tuple(segments), tuple(speakers), analysis.duration)
+    return Identified(result, voiceprints, observations.notices)
 
 
 def voice_matches(
@@ -96,18 +94,14 @@ def voice_matches(
     }
 
 
-def _name_confidence(by_voice: float, confidences: Floats, durations: Floats) -> float:
-    """From the whole voice's match, and from the surer half of the labeler's decisions.
-
-    Both rest on the same audio, so their log-odds are averaged, not added, and one cannot carry the other.
-    """
+def _name_confidence(extractor: Extractor, by_voice: float, confidences: Floats, durations: Floats) -> float:
+    """From the whole voice's match, and from the surer half of the labeler's decisions."""
     order = np.argsort(-confidences, kind="stable")
     surer = order[np.cumsum(durations[order]) - durations[order] <= durations.sum() / 2]
     chances = np.clip(
         [by_voice, np.average(confidences[surer], weights=durations[surer] + 1e-6)], 1e-6, 1 - 1e-6
     )
-    odds = np.log(chances / (1 - chances))
-    return float(sigmoid(min(odds.mean(), odds.min() + MOST_CARRIED) + CHOSEN_LOG_ODDS))
+    return extractor.name_confidence(*np.log(chances / (1 - chances)).tolist())
 
 
 def _within(spans: Floats, duration: float) -> Floats:

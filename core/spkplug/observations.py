@@ -10,12 +10,24 @@ from spkplug.arrays import Array, Floats, Ints, Seconds
 UNDECIDED = -1
 
 
+@attrs.frozen
+class SpeakerCount:
+    """How many people the user says there are: from `least` to `most`."""
+
+    least: int
+    most: int
+
+
 @attrs.frozen(eq=False)
 class Analysis:
-    """The costly part of an extractor's work. It knows no cast, so it is cached."""
+    """The costly part of an extractor's work, such as speech activity and embeddings.
+
+    It knows no cast, so it is cached. `speakers` is set afterwards, for `observe` to cluster by.
+    """
 
     duration: Seconds
     arrays: Mapping[str, Array]
+    speakers: SpeakerCount | None = None
 
 
 @attrs.frozen(eq=False)
@@ -64,6 +76,7 @@ class Observations:
     group_confidences: Floats | None = None
     same: Ints = attrs.field(factory=_no_links)
     different: Ints = attrs.field(factory=_no_links)
+    notices: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.spans)
@@ -85,7 +98,7 @@ class Observations:
         return self.spans[:, 1] - self.spans[:, 0]
 
     def paper_vectors(self) -> Floats:
-        """[segments, 2 * names + 4]: the first paper's observation vector (its section 3.3)."""
+        """[segments, 2 * names + 4]: the SEARN paper's observation vector (its section 3.3)."""
         silent = self.probabilities[:, self.non_speech :]
         decided = np.eye(self.candidates)[self.decision]
         return np.hstack([1 - silent, silent, self.probabilities[:, : self.other], decided])
@@ -100,6 +113,11 @@ class Labeling:
 
     labels: Ints
     confidences: Floats
+
+    def with_fixed(self, fixed: Ints) -> "Labeling":
+        """The same, but certain of `fixed` [segments] wherever that is not `UNDECIDED`."""
+        known = fixed != UNDECIDED
+        return Labeling(np.where(known, fixed, self.labels), np.where(known, 1.0, self.confidences))
 
 
 @attrs.frozen(eq=False)

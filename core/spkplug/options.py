@@ -14,8 +14,8 @@ C = TypeVar("C", bound=Component)
 
 
 def with_options(component: C, options: Mapping[str, Any]) -> C:
-    """A copy with `options` set, each read as the type of its default."""
-    defaults = {field.name: field.default for field in component.option_fields()}
+    """A copy with `options` set, each read as the type of its field."""
+    defaults = {field.name: _typed_default(field) for field in component.option_fields()}
     for name, value in options.items():
         where = f"The {component.kind} {component.name}"
         if name not in defaults:
@@ -25,6 +25,15 @@ def with_options(component: C, options: Mapping[str, Any]) -> C:
         except (TypeError, ValueError) as error:
             raise UsageError(f"{where} cannot take {name}={value}: {error.args[0]}") from error
     return component
+
+
+def _typed_default(field: "attrs.Attribute[Any]") -> Any:
+    """`power: float = option(1, ...)` takes fractions, although its default is whole."""
+    if "float" not in str(field.type):
+        return field.default
+    if isinstance(field.default, tuple):
+        return tuple(float(each) if type(each) is int else each for each in field.default) or (0.0,)
+    return float(field.default) if type(field.default) is int else field.default
 
 
 def _parsed(value: Any, default: Any) -> Any:

@@ -113,7 +113,7 @@ def _read(document: Document, registry: Registry | None) -> Result:
 
 
 def _readers(registry: Registry | None) -> list[type[Format]]:
-    return [cls for cls in (registry or default_registry()).formats.values() if cls.can_read()]
+    return [cls for cls in (registry or default_registry()).of_kind("format").values() if cls.can_read()]
 
 
 def _by_suffix(path: Path, registry: Registry | None) -> list[type[Format]]:

@@ -11,27 +11,18 @@ import pluggy
 from spkplug import hookspec
 from spkplug.base.command import Command
 from spkplug.base.component import Component
-from spkplug.base.extractor import Extractor
 from spkplug.base.format import Format
-from spkplug.base.labeler import HistoryTemplate, Labeler
-from spkplug.base.resolver import NameResolver
 from spkplug.errors import PluginError, UsageError, described
 from spkplug.options import with_options
 
 C = TypeVar("C", bound=Component)
-BASES = (Extractor, Labeler, HistoryTemplate, NameResolver, Format, Command)
 
 
 @attrs.define
 class Registry:
-    """The installed classes by name, and the error of each plugin that failed to load."""
+    """The installed classes by kind and name, and the error of each plugin that failed to load."""
 
-    extractors: dict[str, type[Extractor]] = attrs.Factory(dict)
-    labelers: dict[str, type[Labeler]] = attrs.Factory(dict)
-    templates: dict[str, type[HistoryTemplate]] = attrs.Factory(dict)
-    resolvers: dict[str, type[NameResolver]] = attrs.Factory(dict)
-    formats: dict[str, type[Format]] = attrs.Factory(dict)
-    commands: dict[str, type[Command]] = attrs.Factory(dict)
+    classes: dict[str, dict[str, Any]] = attrs.Factory(dict)
     broken: dict[str, str] = attrs.Factory(dict)
 
     @classmethod
@@ -49,9 +40,10 @@ class Registry:
             manager.add_hookspecs(hookspec)
             manager.register(load(), name)
             manager.check_pending()
+            bases: list[Any] = [*hookspec.KINDS.values(), Command]
             found = [
                 self._checked(announced, base)
-                for base in BASES
+                for base in bases
                 for answer in getattr(manager.hook, f"spkplug_{base.kind}s")()
                 for announced in answer
             ]
@@ -62,8 +54,12 @@ class Registry:
                 self.of_kind(announced.kind)[announced.name] = announced
 
     def of_kind(self, kind: str) -> dict[str, Any]:
-        classes: dict[str, Any] = getattr(self, f"{kind}s")
-        return classes
+        """The classes of one kind, such as "labeler", by name."""
+        return self.classes.setdefault(kind, {})
+
+    def in_role(self, kind: str, role: str) -> str | None:
+        """The name of the first class with this `role`. Shipped plugins load first."""
+        return next((name for name, cls in self.of_kind(kind).items() if cls.role == role), None)
 
     def create(self, base: type[C], choice: "str | C", options: Mapping[str, Any] | None = None) -> C:
         """The component of that name, or that instance, with `options` set. Text values are parsed."""
@@ -91,7 +87,9 @@ class Registry:
             raise PluginError(f"{announced.__name__} needs `suffixes`")
         if announced.name in self.of_kind(base.kind):
             raise PluginError(f"another plugin already has a {base.kind} named {announced.name!r}")
-        announced()  # Fails now, not mid-run, on an abstract method or an option with no default.
+        made = announced()  # Fail now, not mid-run, on an abstract method or a bad option.
+        if isinstance(made, Component):
+            made.options()
         return announced
 
 

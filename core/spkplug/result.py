@@ -66,7 +66,10 @@ class Candidate:
 
 @attrs.frozen
 class Speaker:
-    """`id` is unique in one recording; `voice` is the same person's id across a run's recordings."""
+    """`id` is unique in one recording; `voice` is the same person's id across a run's recordings.
+
+    `spelt_by_ear` marks a name that is known only from a recogniser's words.
+    """
 
     id: str
     name: str | None = None
@@ -75,6 +78,7 @@ class Speaker:
     voice: str | None = None
     evidence: tuple[Evidence, ...] = ()
     candidates: tuple[Candidate, ...] = ()
+    spelt_by_ear: bool = False
 
     @property
     def label(self) -> str:
@@ -95,6 +99,7 @@ class Result:
     """One recording. Every id that a segment or word uses has its entry in `speakers`.
 
     `extra` holds, as JSON values, what a format needs to write the file back, such as its styles.
+    `language` is an ISO 639-1 code, where the user, the file or a transcriber gave one.
     """
 
     recording: str
@@ -104,6 +109,7 @@ class Result:
     media: Media | None = None
     pipeline: Mapping[str, str] = attrs.field(factory=dict)
     extra: Mapping[str, Any] = attrs.field(factory=dict)
+    language: str | None = None
 
     def labels(self) -> dict[str, str]:
         """Each speaker's name, or else their id, by id."""

@@ -8,7 +8,9 @@ import attrs
 import numpy as np
 
 import spkplug
-from spkplug import Analysis, Extractor, Floats, Result, Voiceprint, covered, unit
+from spkplug import Analysis, Extractor, Floats, Result, Voiceprint
+from spkplug.arrays import unit
+from spkplug.spans import covered
 from spkplug_neural.segments import piece_seconds, piece_spans, reliability
 
 LOOKALIKES = 60

@@ -8,7 +8,8 @@ from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 
 from gmm_data import Measured
-from spkplug import Analysis, Floats, Voiceprint, covered
+from spkplug import Analysis, Floats, Voiceprint
+from spkplug.spans import covered
 from spkplug_gmm import GmmExtractor, Models
 from spkplug_gmm.calibration import Calibration, Isotonic
 from spkplug_gmm.clustering import cluster_voices

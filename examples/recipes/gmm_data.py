@@ -13,7 +13,8 @@ import numpy as np
 from gmm_channels import Rig, estranged
 from simulate import Simulator, Style, Turn
 from simulate_acoustics import Generator, at_level, coloured, excerpt, hiss, in_room, microphone, sped
-from spkplug import SAMPLE_RATE, Array, Floats, covered, read
+from spkplug import SAMPLE_RATE, Array, Floats, read
+from spkplug.spans import covered
 from spkplug_gmm.detection import near_voicing
 from spkplug_gmm.features import FRAME_SECONDS, measure
 

@@ -3,7 +3,8 @@
 import attrs
 import numpy as np
 
-from spkplug import Array, Floats, sigmoid
+from spkplug import Array, Floats
+from spkplug.arrays import sigmoid
 from spkplug_gmm.features import blocks
 from spkplug_gmm.mixture import Mixture, powers
 

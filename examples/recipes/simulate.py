@@ -19,7 +19,10 @@ import numpy as np
 
 import simulate_acoustics as acoustics
 from simulate_acoustics import Generator, at_level, coloured, faded, in_room, microphone, sped
-from spkplug import SAMPLE_RATE, Audio, Floats, frames, merge_spans, true_runs, wav_bytes
+from spkplug import SAMPLE_RATE, Audio, Floats
+from spkplug.spans import merge_spans, true_runs
+from spkplug_media.clips import wav_bytes
+from spkplug_media.filterbank import frames
 
 FRAME = 160
 LONGEST_PAUSE_FRAMES = 30

@@ -21,17 +21,8 @@ from gmm_data import Measured, Session
 from gmm_fitting import discriminate, fit_mixture
 from simulate import Simulator
 from simulate_acoustics import Generator
-from spkplug import (
-    Example,
-    Floats,
-    HistoryTemplate,
-    Model,
-    Result,
-    Segment,
-    Speaker,
-    default_registry,
-    example_from,
-)
+from spkplug import Example, Floats, HistoryTemplate, Model, Result, Segment, Speaker, default_registry
+from spkplug.references import example_from
 from spkplug_gmm import GmmExtractor, Models
 from spkplug_gmm.detection import Detector
 from spkplug_gmm.features import detection_features, timbre_features

@@ -19,7 +19,11 @@ from sklearn.neural_network import MLPClassifier
 import simulate_acoustics as acoustics
 import spkplug
 from analysed_episodes import Analysed, analysed, variations, with_noises
-from spkplug import SAMPLE_RATE, Floats, totals
+from spkplug import SAMPLE_RATE, Floats
+from spkplug.arrays import totals, unit
+from spkplug.references import example_from
+from spkplug.spans import covered, merge_spans
+from spkplug_media.filterbank import log_mel
 from spkplug_neural import NeuralExtractor, boundaries, scoring
 from spkplug_neural.downloads import SPEAKER
 from spkplug_neural.evidence import STRICTNESS
@@ -87,8 +91,8 @@ def noises(material: Path, rng: np.random.Generator) -> Iterator[Floats]:
 
 def noise_vectors(material: Path, rng: np.random.Generator) -> Floats:
     network = load_speaker(SPEAKER.path(), int8=True)
-    clips = map(spkplug.log_mel, noises(material, rng))
-    return spkplug.unit(np.vstack([network((clip - clip.mean(axis=0))[None]) for clip in clips]))
+    clips = map(log_mel, noises(material, rng))
+    return unit(np.vstack([network((clip - clip.mean(axis=0))[None]) for clip in clips]))
 
 
 def voiced_rows(episodes: list[Analysed], noise: Floats) -> list[Rows]:
@@ -129,7 +133,7 @@ def match_rows(episode: Analysed, segments: Segments) -> Iterator[Rows]:
             0.1,
         )
         owners, labels = np.unique(owner, return_inverse=True)
-        cosines = spkplug.unit(totals(segments.weighted[pure], labels)) @ voices.T
+        cosines = unit(totals(segments.weighted[pure], labels)) @ voices.T
         yield rows(
             scoring.match_features(cosines, totals(segments.seconds[pure], labels), seconds),
             same[owners],
@@ -162,13 +166,11 @@ def female_rows(episodes: list[Analysed], material: Path) -> list[Rows]:
 def boundary_rows(episode: Analysed, extractor: NeuralExtractor) -> Iterator[Rows]:
     """From segments that bear their true speakers, so that it learns edges and not who is who."""
     seen = extractor.observe(episode.analysis, episode.voices)
-    truth = spkplug.example_from(seen, episode.reference).truth
-    spans = {
-        who: spkplug.merge_spans(seen.spans[truth == who]) for who in np.unique(truth[truth < seen.other])
-    }
+    truth = example_from(seen, episode.reference).truth
+    spans = {who: merge_spans(seen.spans[truth == who]) for who in np.unique(truth[truth < seen.other])}
     for who, frames, features, _ in boundaries.frame_features(episode.analysis, spans):
         times = frame_times(np.column_stack([frames, frames + 1])[::FRAME_STRIDE])
-        speaks = spkplug.covered(times, episode.spans_of(seen.names[who])) > FRAME_SECONDS / 2
+        speaks = covered(times, episode.spans_of(seen.names[who])) > FRAME_SECONDS / 2
         yield rows(features[::FRAME_STRIDE], speaks, 1.0)
 
 
@@ -198,7 +200,7 @@ def train_scorers(
 
 def cautious_example(episode: Analysed, extractor: NeuralExtractor) -> spkplug.Example:
     """Not for a voice under another, which is hard to place: caution there would only invent strangers."""
-    example = spkplug.example_from(extractor.observe(episode.analysis, episode.voices), episode.reference)
+    example = example_from(extractor.observe(episode.analysis, episode.voices), episode.reference)
     costs, other = example.costs.copy(), example.observations.other
     strangers = (example.truth == other) & (episode.analysis.arrays["heard"][:, 1] > 0.5)
     regrets = costs[strangers, :other] - costs[strangers, other, None]

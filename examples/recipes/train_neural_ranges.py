@@ -16,6 +16,7 @@ import onnx
 import spkplug
 from simulate import FRAME, loud_frames
 from spkplug import SAMPLE_RATE, Floats
+from spkplug_media.filterbank import log_mel
 from spkplug_neural.campplus import convolutions
 from spkplug_neural.downloads import SEGMENTATION, SPEAKER
 from spkplug_neural.networks import ANSWERS, RANGES, embed_probe, segment_probe
@@ -62,7 +63,7 @@ def main(material: Path, episodes: Path) -> None:
     model.graph.output.extend(map(onnx.helper.make_empty_tensor_value_info, names))
     network, seen = Network(model.SerializeToString()), {name: [] for name in names}
     for samples in clips(material, episodes, np.random.default_rng(0)):
-        features = spkplug.log_mel(samples)
+        features = log_mel(samples)
         for name, tensor in zip(
             names, network.outputs((features - features.mean(axis=0))[None])[1:], strict=True
         ):

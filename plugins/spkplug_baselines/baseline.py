@@ -15,6 +15,7 @@ class Baseline(Labeler):
     """The extractor's own decision for each segment. Training tunes its two thresholds."""
 
     name = "baseline"
+    role = "fallback"
 
     def label(self, observations: Observations) -> Labeling:
         labels = _decisions(observations, *self.weights.get("shifts", (0, 0)))

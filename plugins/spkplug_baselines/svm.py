@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from spkplug import Example, Floats, Observations, OneCastLabeler
+from spkplug import Example, Floats, Observations
+from spkplug_baselines.one_cast import OneCastLabeler
 
 UNSEEN_SCORE = -1e3
 

@@ -7,7 +7,9 @@ from typing import Any
 import attrs
 import numpy as np
 
-from spkplug import Array, Example, Floats, Ints, Observations, OneCastLabeler, option, true_runs
+from spkplug import Array, Example, Floats, Ints, Observations, option
+from spkplug.spans import true_runs
+from spkplug_baselines.one_cast import OneCastLabeler
 from spkplug_crf.loader import pystruct, require_pystruct
 
 # Frank-Wolfe steps once a chain: shorter chains converge in fewer passes, and lose more transitions.

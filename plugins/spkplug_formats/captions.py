@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from spkplug import Format, Result, Seconds, Segment, is_speech, name_key, option
+from spkplug import Format, Result, Seconds, Segment, name_key, option
+from spkplug_align.dialogue import is_speech
 from spkplug_formats.assembly import SENTENCE_ENDS, spans
 from spkplug_formats.cues import Cue
 from spkplug_formats.editing import Edit, Part, edited, locate

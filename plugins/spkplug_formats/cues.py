@@ -6,7 +6,8 @@ from typing import Any, Self
 
 import attrs
 
-from spkplug import Result, Seconds, Segment, Word, is_speech, name_key
+from spkplug import Result, Seconds, Segment, Word, name_key
+from spkplug_align.dialogue import is_speech
 from spkplug_formats.assembly import assemble
 from spkplug_formats.markup import DIALECTS, parse
 from spkplug_formats.prefixes import (

@@ -25,6 +25,7 @@ class Json(Format):
     """spkplug's result: speakers, evidence, and segments in WhisperX's shape."""
 
     name = "json"
+    role = "default"
     suffixes = (".json",)
 
     def recognizes(self, document: Document) -> bool:

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from spkplug import is_speech, name_key
+from spkplug import name_key
+from spkplug_align.dialogue import is_speech
 from spkplug_formats.roles import NOT_SPEAKERS, PARTICLES, QUALIFIERS
 from spkplug_formats.speakers import is_placeholder, is_role
 

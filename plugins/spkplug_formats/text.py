@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import attrs
 
-from spkplug import Document, Format, Result, Seconds, Segment, is_speech, option
+from spkplug import Document, Format, Result, Seconds, Segment, option
+from spkplug_align.dialogue import is_speech
 from spkplug_formats.assembly import SENTENCE_ENDS, assemble
 from spkplug_formats.nist import Rttm
 from spkplug_formats.prefixes import find_labels, prefix_at

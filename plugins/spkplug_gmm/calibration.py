@@ -3,7 +3,8 @@
 import attrs
 import numpy as np
 
-from spkplug import Floats, softmax
+from spkplug import Floats
+from spkplug.arrays import softmax
 
 # The share of speech expected from people who are not enrolled.
 STRANGER_PRIOR = 0.3

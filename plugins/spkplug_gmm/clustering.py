@@ -5,7 +5,8 @@ The model is that of VBx (Landini et al., 2022), over segments instead of window
 
 import numpy as np
 
-from spkplug import Floats, Ints, softmax, unit
+from spkplug import Floats, Ints
+from spkplug.arrays import softmax, unit
 from spkplug_gmm.features import blocks
 from spkplug_gmm.vectors import Voices, VoiceSpace, worth
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from spkplug import Cast, Floats, Ints, Observations, sigmoid, unit
+from spkplug import Cast, Floats, Ints, Observations
+from spkplug.arrays import sigmoid, unit
 from spkplug_gmm.calibration import log_odds, name_prior, reliability, who_probabilities, with_non_speech
 from spkplug_gmm.clustering import cluster_voices, likeness, people
 from spkplug_gmm.detection import RATIO_STEP, span_means, steady_pitch
@@ -58,6 +59,7 @@ def observe(models: Models, recording: Recording, cast: Cast) -> Observations:
         group_confidences=(recording.shares * (person[recording.clusters] == groups[:, None]))
         .sum(axis=1)
         .clip(0, 1),
+        notices=(),
         **_links(recording, groups),
     )
 

@@ -7,19 +7,9 @@ from zlib import crc32
 import attrs
 import numpy as np
 
-from spkplug import (
-    SAMPLE_RATE,
-    Analysis,
-    Array,
-    Cast,
-    Extractor,
-    Floats,
-    Ints,
-    Observations,
-    Voiceprint,
-    merge_spans,
-    sigmoid,
-)
+from spkplug import SAMPLE_RATE, Analysis, Array, Cast, Extractor, Floats, Ints, Observations, Voiceprint
+from spkplug.arrays import sigmoid
+from spkplug.spans import merge_spans
 from spkplug_gmm import evidence
 from spkplug_gmm.calibration import terms
 from spkplug_gmm.detection import near_voicing, speech_frames
@@ -32,6 +22,8 @@ SHORTEST_VOICE_FRAMES = 10
 # The 192-Gaussian models hear at most this much of a voice (2 minutes), evenly spread.
 MOST_TIMBRE_FRAMES = 7500
 COMPARED_AT_ONCE = 512
+# A name that the labeler has chosen is likelier than either of its scores says.
+CHOSEN_LOG_ODDS = 0.9
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -42,6 +34,7 @@ class GmmExtractor(Extractor):
     """
 
     name = "gmm"
+    role = "fallback"
 
     @property
     def models(self) -> Models:
@@ -101,6 +94,9 @@ class GmmExtractor(Extractor):
         )
         # Unusual audio has a high CLR with all audio like it, so the CLR also counts as a share of their own.
         return np.dstack([parts, parts[..., 1] / own])
+
+    def name_confidence(self, by_voice: float, by_labeler: float) -> float:
+        return super().name_confidence(by_voice + CHOSEN_LOG_ODDS, by_labeler + CHOSEN_LOG_ODDS)
 
     def female_probability(self, voiceprint: Voiceprint) -> float:
         score = self.models.genders.female_scores(statistics_of(self.models, [voiceprint])[1])[0]

@@ -5,7 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from spkplug import SAMPLE_RATE, Array, Floats, Ints, frames, log_mel
+from spkplug import SAMPLE_RATE, Array, Floats, Ints
+from spkplug_media.filterbank import frames, log_mel
 
 WINDOW, HOP = 512, 256
 FRAME_SECONDS = HOP / SAMPLE_RATE

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import attrs
 import numpy as np
 
-from spkplug import Array, Floats, Ints, merge_spans
+from spkplug import Array, Floats, Ints
+from spkplug.spans import merge_spans
 from spkplug_gmm.features import (
     CEPSTRA,
     MFCC,

@@ -3,7 +3,8 @@
 import attrs
 import numpy as np
 
-from spkplug import Array, Floats, Ints, merge_spans, true_runs
+from spkplug import Array, Floats, Ints
+from spkplug.spans import merge_spans, true_runs
 from spkplug_gmm.detection import RATIO_STEP
 from spkplug_gmm.features import FRAME_SECONDS, blocks, pieces, segmentation_features
 from spkplug_gmm.hmm import viterbi

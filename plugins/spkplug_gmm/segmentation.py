@@ -4,7 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from spkplug import Array, Floats, Ints, true_runs
+from spkplug import Array, Floats, Ints
+from spkplug.spans import true_runs
 from spkplug_gmm.features import segmentation_features
 
 # Changes are sought every 128 ms; resegmentation then places them to the frame.

@@ -3,7 +3,8 @@
 import attrs
 import numpy as np
 
-from spkplug import Floats, unit
+from spkplug import Floats
+from spkplug.arrays import unit
 from spkplug_gmm.identification import COUNT, HISTOGRAM, SPECTRAL, residuals
 
 # Words average out with time, but not mood or distance from the microphone: no span is worth more.

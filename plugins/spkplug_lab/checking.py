@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from spkplug import Component, Components, PluginError, Registry, UsageError, default_registry
+from spkplug.hookspec import KINDS
 from spkplug.testing import Outcome
 from spkplug.testing import check as check_component
-
-KINDS = ("extractor", "labeler", "template", "resolver", "format")
 
 
 def check(

@@ -55,9 +55,9 @@ class TrainCommand(Command):
         )
 
     def run(self, arguments: Namespace, registry: Registry) -> int:
-        from spkplug import Outputs
         from spkplug_lab.naming import train_resolver
         from spkplug_lab.training import save_model, train
+        from spkplug_run.outputs import Outputs
 
         Outputs(arguments.output, (), force=arguments.force).check(arguments.output)
         if _for_resolvers(arguments, arguments.resolver):
@@ -169,7 +169,7 @@ def _picked(arguments: Namespace, *names: str) -> dict[str, Any]:
 
 
 def _common(arguments: Namespace, registry: Registry) -> dict[str, Any]:
-    from spkplug import Workers
+    from spkplug_media.workers import Workers
 
     workers = Workers(arguments.jobs, progress=progress)
     chosen = _picked(arguments, "corpus", "voices", "extractor", "seed")

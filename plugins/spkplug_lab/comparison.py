@@ -15,7 +15,6 @@ from spkplug import (
     Labeler,
     Registry,
     Seconds,
-    Workers,
     default_registry,
 )
 from spkplug_lab.corpus import Episode, load_episodes, ready_extractor, separate_voices, sources_in
@@ -26,6 +25,7 @@ from spkplug_lab.metrics import Errors
 from spkplug_lab.systems import Start, System, systems_for
 from spkplug_lab.table import Comparison, Row, described
 from spkplug_lab.trials import Labelings, Scorer, Trial, run_trials
+from spkplug_media.workers import Workers
 
 # Up to here each episode is a fold; beyond it, more folds would make the work quadratic.
 MOST_FOLDS = 10

@@ -22,19 +22,17 @@ from spkplug import (
     SpkplugError,
     UnavailableError,
     Voiceprint,
-    Workers,
-    analyze,
-    checked_observations,
-    example_from,
-    files_under,
-    get_ready,
-    is_media,
-    load_cast,
     name_key,
 )
+from spkplug.contracts import checked_observations
+from spkplug.references import example_from
 from spkplug_lab.labels import labels_in, note_left_out, paired, recording_name, scored_spans
 from spkplug_lab.loose_labels import training_example
 from spkplug_lab.metrics import speaker_spans
+from spkplug_media.cache import analyze, get_ready
+from spkplug_media.folders import files_under, is_media
+from spkplug_media.workers import Workers
+from spkplug_voices.library import load_cast
 
 log = logging.getLogger("spkplug")
 T = TypeVar("T")

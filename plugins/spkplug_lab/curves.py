@@ -9,12 +9,13 @@ from typing import Any
 import attrs
 import numpy as np
 
-from spkplug import Registry, Seconds, Workers, name_key
+from spkplug import Registry, Seconds, name_key
 from spkplug_lab.corpus import Episode, results_of
 from spkplug_lab.folds import Fold
 from spkplug_lab.metrics import Errors
 from spkplug_lab.systems import System
 from spkplug_lab.trials import Scorer, Trial, run_trials
+from spkplug_media.workers import Workers
 
 log = logging.getLogger("spkplug")
 
@@ -34,14 +35,14 @@ def learning_curve(
     workers: Workers,
 ) -> dict[str, list[float]] | None:
     """The error of the paper's left-to-right system over K, on the episodes it learned and on others."""
-    if LABELER not in registry.labelers or not set(TEMPLATES) <= set(registry.templates):
+    if LABELER not in registry.of_kind("labeler") or not set(TEMPLATES) <= set(registry.of_kind("template")):
         log.warning(f"No learning curve: it needs {LABELER} and the paper's templates.")
         return None
     folds = plan[:CURVE_FOLDS]
     trials = []
     for k in HISTORY_SIZES:
         templates = tuple(registry.find("template", name)(k=k) for name in TEMPLATES if k)
-        system = System(LABELER, registry.labelers[LABELER](templates=templates))
+        system = System(LABELER, registry.of_kind("labeler")[LABELER](templates=templates))
         trials += [
             Trial(system, attrs.evolve(fold, test=fold.train + fold.test), oracle=False) for fold in folds
         ]

@@ -7,9 +7,10 @@ from typing import Any
 
 import attrs
 
-from spkplug import InputError, Library, Registry, Result, Seconds, UsageError, default_registry, print_table
+from spkplug import InputError, Registry, Result, Seconds, UsageError, default_registry, print_table
 from spkplug_lab.labels import labels_in, note_left_out, paired, scored_spans
 from spkplug_lab.metrics import Errors, identification_errors
+from spkplug_voices.library import Library
 
 
 @attrs.frozen

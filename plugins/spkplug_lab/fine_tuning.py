@@ -8,9 +8,11 @@ from functools import partial
 import attrs
 import numpy as np
 
-from spkplug import Array, Example, Floats, Ints, Labeler, ModelError, Workers, checked_labeling
+from spkplug import Array, Example, Floats, Ints, Labeler, ModelError
+from spkplug.contracts import checked_labeling
 from spkplug_lab.corpus import results_of
 from spkplug_lab.trials import WORTH_WORKERS
+from spkplug_media.workers import Workers
 
 log = logging.getLogger("spkplug")
 

@@ -7,18 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from spkplug import (
-    Floats,
-    InputError,
-    Registry,
-    Result,
-    by_stem,
-    files_under,
-    matching,
-    probe,
-    read_all,
-    read_uem,
-)
+from spkplug import Floats, InputError, Registry, Result, probe, read_all, read_uem
+from spkplug_media.folders import by_stem, files_under, matching
 
 log = logging.getLogger("spkplug")
 
@@ -51,7 +41,7 @@ def _label_files(folder: Path, registry: Registry, text: bool) -> Iterator[tuple
     """The recording's name, the format's name, and the contents."""
     for path in files_under(folder):
         found = probe(path, registry=registry)
-        format = registry.formats.get(found.format or "")
+        format = registry.of_kind("format").get(found.format or "")
         if format is None or (text and format.labels_only):
             continue
         if format.labels_only:

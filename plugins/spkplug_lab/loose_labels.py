@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from spkplug import Example, Floats, Observations, Result, covered, example_from, merge_spans
+from spkplug import Example, Floats, Observations, Result
+from spkplug.references import example_from
+from spkplug.spans import covered, merge_spans
 
 # A longer stretch without labels is taken for one that nobody labelled.
 LONGEST_PAUSE = 20.0

@@ -7,7 +7,8 @@ from itertools import islice
 import attrs
 import numpy as np
 
-from spkplug import Floats, Result, Seconds, merge_spans, name_key
+from spkplug import Floats, Result, Seconds, name_key
+from spkplug.spans import merge_spans
 
 OTHER = "_other"  # No name's key holds an underscore.
 # pyannote.metrics is quadratic in the segments of one call.

@@ -18,7 +18,6 @@ from spkplug import (
     NameResolver,
     Registry,
     Seconds,
-    Workers,
     default_registry,
 )
 from spkplug_lab.corpus import separate_voices
@@ -26,6 +25,7 @@ from spkplug_lab.folds import Fold, bootstrap_interval, by_system, split
 from spkplug_lab.name_metrics import Answer, Guesses
 from spkplug_lab.table import Comparison, Row
 from spkplug_lab.transcripts import load_conversations
+from spkplug_media.workers import Workers
 
 log = logging.getLogger("spkplug")
 
@@ -72,8 +72,8 @@ def compare_resolvers(
     """Cross-validate each variant in the `ablation` of `resolvers`, by default all that are installed."""
     registry, workers = registry or default_registry(), workers or Workers()
     components = Components(extractor=extractor, options=options or {}, registry=registry)
-    chosen = resolvers or sorted(registry.resolvers, key=lambda name: (name != "ngram", name))
-    created = components.create_each(NameResolver, chosen)  # type: ignore[type-abstract]
+    chosen = resolvers or sorted(registry.of_kind("resolver"), key=lambda name: (name != "ngram", name))
+    created = components.create_each(NameResolver, chosen)
     variants = {name: variant for each in created for name, variant in each.ablation().items()}
     corpora = [Path(each) for each in (corpus, test) if each]
     library = separate_voices(voices, corpora)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from spkplug import Outputs
 from spkplug_lab.table import Comparison
+from spkplug_run.outputs import Outputs
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -32,12 +32,12 @@ class Start:
 
     def labelers(self, choices: Sequence[str | Labeler]) -> tuple[list[Labeler], tuple[HistoryTemplate, ...]]:
         """Each with its usual templates, and apart from them the templates that the user added."""
-        labelers = [self._usual(each) for each in self.components.create_each(Labeler, choices)]  # type: ignore[type-abstract]
+        labelers = [self._usual(each) for each in self.components.create_each(Labeler, choices)]
         if self.components.templates and all(each.default_templates is None for each in labelers):
             raise UsageError(f"The labeler {' or '.join(each.name for each in labelers)} takes no templates.")
         # All at once, since `--set template.X` is an error only if no template at all has the option.
         usual = [template for each in labelers for template in each.templates]
-        made = iter(self.components.create_each(HistoryTemplate, [*usual, *self.components.templates]))  # type: ignore[type-abstract]
+        made = iter(self.components.create_each(HistoryTemplate, [*usual, *self.components.templates]))
         labelers = [
             attrs.evolve(each, templates=tuple(next(made) for _ in each.templates)) for each in labelers
         ]
@@ -69,7 +69,7 @@ def with_templates(labeler: Labeler, added: Sequence[HistoryTemplate]) -> Labele
 
 def systems_for(start: Start, choices: Sequence[str | Labeler]) -> list[System]:
     """With no `choices`, every installed labeler that can run here."""
-    installed = start.components.registry.labelers
+    installed = start.components.registry.of_kind("labeler")
     everything = [name for name in dict.fromkeys((*PAPER_ORDER, *sorted(installed))) if name in installed]
     labelers, added = start.labelers(choices or everything)
     systems: list[System] = []

@@ -12,14 +12,14 @@ from spkplug import (
     InputError,
     Labeler,
     Model,
-    Outputs,
     Registry,
-    Workers,
     default_registry,
 )
 from spkplug_lab.corpus import load_episodes, ready_extractor, separate_voices, sources_in
 from spkplug_lab.fine_tuning import fine_tune, fitted
 from spkplug_lab.systems import PAPER_ORDER, Start, with_templates
+from spkplug_media.workers import Workers
+from spkplug_run.outputs import Outputs
 
 
 def train(

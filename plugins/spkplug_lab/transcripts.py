@@ -13,13 +13,13 @@ from spkplug import (
     InputError,
     NamedConversation,
     Result,
-    Workers,
-    load_cast,
     name_key,
 )
 from spkplug_lab.corpus import analyses_of, media_in, ready_extractor
 from spkplug_lab.labels import labels_in, note_left_out, paired
 from spkplug_lab.metrics import speaker_spans
+from spkplug_media.workers import Workers
+from spkplug_voices.library import load_cast
 
 
 def load_conversations(

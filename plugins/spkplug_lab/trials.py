@@ -17,14 +17,14 @@ from spkplug import (
     Segment,
     Speaker,
     SpkplugError,
-    Workers,
-    checked_labeling,
-    speakers_from,
 )
+from spkplug.contracts import checked_labeling
+from spkplug.identify import speakers_from
 from spkplug_lab.corpus import Episode, results_of
 from spkplug_lab.folds import Fold
 from spkplug_lab.metrics import Errors, identification_errors
 from spkplug_lab.systems import System
+from spkplug_media.workers import Workers
 
 # Below this many segments, starting worker processes costs more than it saves.
 WORTH_WORKERS = 1500

@@ -10,7 +10,8 @@ from pkgutil import iter_modules
 
 import attrs
 
-from spkplug import SpkplugError, atomic_write, cache_folder
+from spkplug import SpkplugError, cache_folder
+from spkplug.files import atomic_write
 from spkplug_names.text import fold_all
 
 

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 import attrs
 import numpy as np
 
-from spkplug import Array, Floats, Ints, NamedConversation, NameResolver, UsageError, option, sigmoid
+from spkplug import Array, Floats, Ints, NamedConversation, NameResolver, UsageError, option
+from spkplug.arrays import sigmoid
 from spkplug_names.base import TextResolver, nothing_to_learn
 from spkplug_names.groups import Clr, FeatureGroup, Gender, InCast, Positions, Taken, Triggers, rules_of
 from spkplug_names.ngram import Ngram
@@ -48,6 +49,7 @@ class Maxent(TextResolver):
     """
 
     name = "maxent"
+    role = "default"
     feature_groups: ClassVar[tuple[FeatureGroup, ...]] = (
         *(Triggers(), Positions(), Gender(), Clr()),
         *(InCast(), Taken()),

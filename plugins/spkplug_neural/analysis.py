@@ -9,7 +9,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from spkplug import SAMPLE_RATE, Analysis, Array, Floats, Ints, unit
+from spkplug import SAMPLE_RATE, Analysis, Array, Floats, Ints
+from spkplug.arrays import unit
 from spkplug_neural.networks import DIMENSIONS, Networks
 from spkplug_neural.pieces import cut_up
 from spkplug_neural.segmentation import COLUMNS, blocks, segmented, windows, with_second_look

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from spkplug import Analysis, Array, Floats, Ints, merge_spans
+from spkplug import Analysis, Array, Floats, Ints
+from spkplug.spans import merge_spans
 from spkplug_neural.refining import HOP
 from spkplug_neural.scoring import log_odds, logit
 from spkplug_neural.segmentation import CUT, FIRST_SAMPLE, FRAME_SECONDS, OVERLAP, SPEECH, frame_times

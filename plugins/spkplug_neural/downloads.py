@@ -6,7 +6,8 @@ from pathlib import Path
 
 import attrs
 
-from spkplug import OutputError, UnavailableError, atomic_write, cache_folder
+from spkplug import OutputError, UnavailableError, cache_folder
+from spkplug.files import atomic_write
 
 CONNECT_SECONDS = 4
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from spkplug import Cast, Floats, Observations, sigmoid, softmax, unit
+from spkplug import Cast, Floats, Observations
+from spkplug.arrays import sigmoid, softmax, unit
 from spkplug_neural.grouping import Groups, group_voices
 from spkplug_neural.networks import DIMENSIONS
 from spkplug_neural.overlap import unmixed

@@ -5,19 +5,9 @@ from collections.abc import Iterable, Sequence
 import attrs
 import numpy as np
 
-from spkplug import (
-    Analysis,
-    Cast,
-    Extractor,
-    Floats,
-    Ints,
-    Observations,
-    Voiceprint,
-    covered,
-    option,
-    sigmoid,
-    unit,
-)
+from spkplug import Analysis, Cast, Extractor, Floats, Ints, Observations, Voiceprint, option
+from spkplug.arrays import sigmoid, unit
+from spkplug.spans import covered
 from spkplug_neural.analysis import analysis_of
 from spkplug_neural.boundaries import drawn_turns
 from spkplug_neural.downloads import SEGMENTATION, SPEAKER
@@ -31,6 +21,8 @@ from spkplug_neural.segments import piece_seconds, piece_spans, segments_at, seg
 INTRUDER_COSINE = 0.35
 # Clips cut from a show hold its laughter too. A piece less likely than this to be a voice counts for less.
 CLEAR_VOICE = 0.9
+# A name that the labeler has chosen is likelier than either of its scores says.
+CHOSEN_LOG_ODDS = 0.9
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -38,6 +30,7 @@ class NeuralExtractor(Extractor):
     """Neural segmentation and CAM++ speaker embeddings, on onnxruntime."""
 
     name = "neural"
+    role = "default"
     version = 2
     thread_safe = True
 
@@ -87,6 +80,9 @@ class NeuralExtractor(Extractor):
 
     def turns(self, analysis: Analysis, observations: Observations, speakers: Ints) -> dict[int, Floats]:
         return drawn_turns(analysis, super().turns(analysis, observations, speakers))
+
+    def name_confidence(self, by_voice: float, by_labeler: float) -> float:
+        return super().name_confidence(by_voice + CHOSEN_LOG_ODDS, by_labeler + CHOSEN_LOG_ODDS)
 
     def female_probability(self, voiceprint: Voiceprint) -> float:
         return float(sigmoid(log_odds("female", voiceprint.vector)))

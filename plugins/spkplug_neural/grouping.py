@@ -3,7 +3,8 @@
 import attrs
 import numpy as np
 
-from spkplug import Floats, Ints, softmax, totals, unit
+from spkplug import Floats, Ints
+from spkplug.arrays import softmax, totals, unit
 from spkplug_neural.segments import Segments, reliability
 
 # Shorter segments join the voices that longer ones have found, and found none themselves.

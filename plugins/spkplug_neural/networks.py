@@ -12,7 +12,11 @@ from typing import Any
 import attrs
 import numpy as np
 
-from spkplug import Audio, Floats, ModelError, OutputError, atomic_write, cache_folder, log_mel, unit
+from spkplug import Floats, ModelError, OutputError, cache_folder
+from spkplug.arrays import unit
+from spkplug.files import atomic_write
+from spkplug_media.decode import Audio
+from spkplug_media.filterbank import log_mel
 from spkplug_neural.runtime import Network
 from spkplug_neural.segmenter import Segmenter, opened
 

@@ -3,7 +3,8 @@
 import attrs
 import numpy as np
 
-from spkplug import Floats, totals, unit
+from spkplug import Floats
+from spkplug.arrays import totals, unit
 from spkplug_neural.grouping import group_voices
 from spkplug_neural.segments import Segments
 

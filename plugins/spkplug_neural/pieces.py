@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from spkplug import SAMPLE_RATE, Array, Floats, log_mel, true_runs
+from spkplug import SAMPLE_RATE, Array, Floats
+from spkplug.spans import true_runs
+from spkplug_media.filterbank import log_mel
 from spkplug_neural.refining import HOP
 from spkplug_neural.segmentation import CHANNELS, FIRST_SAMPLE, OVERLAP, SPEECH, Stretch
 

@@ -8,7 +8,9 @@ for lines that are spoken out and once for lines that an editor has cut tight, a
 import attrs
 import numpy as np
 
-from spkplug import Floats, log_mel, softmax
+from spkplug import Floats
+from spkplug.arrays import softmax
+from spkplug_media.filterbank import log_mel
 from spkplug_neural.runtime import Network
 
 HOP = 270

@@ -5,7 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from spkplug import Floats, best_of_the_others, sigmoid, unit
+from spkplug import Floats
+from spkplug.arrays import best_of_the_others, sigmoid, unit
 from spkplug_neural.grouping import Groups
 from spkplug_neural.networks import DATA
 from spkplug_neural.segments import Segments, reliability

@@ -3,7 +3,8 @@
 import attrs
 import numpy as np
 
-from spkplug import Analysis, Floats, Ints, unit
+from spkplug import Analysis, Floats, Ints
+from spkplug.arrays import unit
 from spkplug_neural.segmentation import (
     FRAME_SECONDS,
     OVERLAP,

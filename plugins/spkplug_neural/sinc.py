@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from spkplug import Floats, frames
+from spkplug import Floats
+from spkplug_media.filterbank import frames
 
 if TYPE_CHECKING:
     from onnx import ModelProto

@@ -8,18 +8,8 @@ import attrs
 import numpy as np
 from attrs import validators
 
-from spkplug import (
-    Example,
-    Floats,
-    Labeler,
-    Labeling,
-    ModelError,
-    Observations,
-    name_key,
-    option,
-    sigmoid,
-    softmax,
-)
+from spkplug import Example, Floats, Ints, Labeler, Labeling, ModelError, Observations, name_key, option
+from spkplug.arrays import sigmoid, softmax
 from spkplug_searn.learning import learned_weights
 from spkplug_searn.policy import EVIDENCE, Policy
 from spkplug_searn.search import Oracle, Search
@@ -52,6 +42,9 @@ class Searn(Labeler):
 
     def label(self, observations: Observations) -> Labeling:
         return self._labeling(self._search(observations).run(self.easy_first))
+
+    def label_given(self, observations: Observations, fixed: Ints) -> Labeling:
+        return self._labeling(self._search(observations).given(fixed).run(self.easy_first)).with_fixed(fixed)
 
     def label_with_oracle(self, example: Example) -> Labeling:
         oracle = Oracle(example.truth, np.ones(len(example.truth), bool))
@@ -126,6 +119,7 @@ class EasyFirst(Searn):
     """SEARN that labels the surest segment next, so that easy segments help with the hard ones."""
 
     name = "searn-easy-first"
+    role = "default"
     easy_first = True
 
 

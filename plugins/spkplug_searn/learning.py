@@ -9,7 +9,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spkplug import Example, Floats, Ints, sigmoid
+from spkplug import Example, Floats, Ints
+from spkplug.arrays import sigmoid
 from spkplug_searn.policy import Policy, block_of
 from spkplug_searn.search import Search
 from spkplug_searn.wabbit import logistic_weights

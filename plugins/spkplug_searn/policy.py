@@ -7,6 +7,7 @@ import attrs
 import numpy as np
 
 from spkplug import Floats, HistoryTemplate, Ints, Labeling, ModelError, Observations, PluginError
+from spkplug.contracts import blaming
 
 EVIDENCE = "evidence"
 
@@ -46,7 +47,8 @@ def history_features(
     template: HistoryTemplate, observations: Observations, history: Labeling, positions: Ints
 ) -> Floats:
     """The template's features, checked for their shape."""
-    features = np.asarray(template.features(observations, history, positions))
+    with blaming(template):
+        features = np.asarray(template.features(observations, history, positions))
     rows = (observations.candidates, 1) if template.per_label else (observations.candidates,)
     if features.ndim != 3 or len(features) != len(positions) or features.shape[1] not in rows:
         raise PluginError(

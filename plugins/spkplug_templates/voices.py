@@ -4,7 +4,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from spkplug import Floats, HistoryTemplate, Ints, Labeling, Observations, best_of_the_others, totals, unit
+from spkplug import Floats, HistoryTemplate, Ints, Labeling, Observations
+from spkplug.arrays import best_of_the_others, totals, unit
 from spkplug_templates.nearby import by_role
 
 # A longer segment says no more about the voice, and may hide a second one.

@@ -13,7 +13,8 @@ import time
 import numpy as np
 
 import spkplug
-from spkplug.archive.linking import link
+from spkplug.arrays import unit
+from spkplug_voices.linking import link
 
 DIMENSIONS, GUESTS = 192, 5
 
@@ -30,12 +31,12 @@ def archive(recordings, random):
     spread = (1 + np.arange(DIMENSIONS) / 8) ** -0.6
 
     def directions(count):
-        return spkplug.unit(random.standard_normal((count, DIMENSIONS), np.float32) * spread)
+        return unit(random.standard_normal((count, DIMENSIONS), np.float32) * spread)
 
     seconds = np.exp(random.normal(3.7, 1.0, len(people)))[:, None]
-    voices = spkplug.unit(directions(people.max() + 1) + 0.33 * directions(1))[people]
+    voices = unit(directions(people.max() + 1) + 0.33 * directions(1))[people]
     noise = np.sqrt(random.uniform(0.15, 0.55, seconds.shape) + 2 / seconds) * directions(len(people))
-    vectors = spkplug.unit(voices + noise).astype(np.float32)
+    vectors = unit(voices + noise).astype(np.float32)
     prints = [
         spkplug.Voiceprint(vector, float(each)) for vector, each in zip(vectors, seconds[:, 0], strict=True)
     ]

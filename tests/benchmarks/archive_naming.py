@@ -26,6 +26,7 @@ from naming import scorer
 
 import spkplug
 from spkplug import SAMPLE_RATE, Audio
+from spkplug_media.clips import wav_bytes
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "examples/recipes"))
 from simulate import without_pauses
@@ -114,7 +115,7 @@ def build(archive, people, work, random):
         mix = mix + at_level(hiss(len(mix), random), -30)[: len(mix)]
         bare = [{key: value for key, value in each.items() if key != "speaker"} for each in segments]
         for folder, name, content in (
-            ("audio", f"{number:02}.wav", spkplug.wav_bytes(0.7 * mix / np.abs(mix).max())),
+            ("audio", f"{number:02}.wav", wav_bytes(0.7 * mix / np.abs(mix).max())),
             ("diarized", f"{number:02}.json", json.dumps({"segments": segments}).encode()),
             ("words", f"{number:02}.json", json.dumps({"segments": bare}).encode()),
         ):

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import av
 
-from spkplug import MEDIA_SUFFIXES, SAMPLE_RATE, Audio
+from spkplug import SAMPLE_RATE, Audio
+from spkplug_media.container import MEDIA_SUFFIXES
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from media_files import write_media

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from spkplug import Components, Observations, analyze, files_under, is_media, load_cast
+from spkplug import Components, Observations, analyze, load_cast
+from spkplug_media.folders import files_under, is_media
 
 
 def repeated(seen, segments):

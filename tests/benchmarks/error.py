@@ -12,9 +12,12 @@ from pathlib import Path
 import numpy as np
 
 import spkplug
-from spkplug import covered, name_key
+from spkplug import name_key
+from spkplug.references import example_from
+from spkplug.spans import covered
 from spkplug_baselines import Baseline
 from spkplug_lab.metrics import Errors, identification_errors
+from spkplug_media.folders import files_under, is_media
 
 LENGTHS = {"under 1 s": 1, "1 to 3 s": 3, "over 3 s": np.inf}
 
@@ -62,13 +65,13 @@ def main():
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--extractor", default="neural")
     arguments = parser.parse_args()
-    media = list(filter(spkplug.is_media, spkplug.files_under(arguments.corpus / "episodes")))
+    media = list(filter(is_media, files_under(arguments.corpus / "episodes")))
     references = [spkplug.read(path.with_suffix(".rttm")) for path in media]
     components, voices = spkplug.Components(extractor=arguments.extractor), arguments.corpus / "voices"
     extractor = components.create_extractor()
     cast = spkplug.load_cast(voices, extractor)
     observed = (extractor.observe(spkplug.analyze(path, extractor).analysis, cast) for path in media)
-    examples = list(map(spkplug.example_from, observed, references))
+    examples = list(map(example_from, observed, references))
     for title, options in {
         "default": {},
         "searn-left-to-right": {"labeler": "searn-left-to-right"},

@@ -7,8 +7,8 @@ import sys
 from itertools import cycle, islice
 from pathlib import Path
 
-import spkplug
 from spkplug import SAMPLE_RATE, Audio, Result, Segment, Speaker, Word
+from spkplug_media.clips import wav_bytes
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "examples/recipes"))
 from simulate_acoustics import sped
@@ -60,7 +60,7 @@ def clips(material, count, folder):
         for number, person in enumerate(islice(cycle(people), count)):
             samples = Audio(min(person.iterdir())).samples()[: CLIP_SECONDS * SAMPLE_RATE]
             samples = sped(samples, 1.2) if number >= len(people) else samples
-            (folder / f"voice {number:03}.wav").write_bytes(spkplug.wav_bytes(samples.clip(-1, 1)))
+            (folder / f"voice {number:03}.wav").write_bytes(wav_bytes(samples.clip(-1, 1)))
     return folder
 
 

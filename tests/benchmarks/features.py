@@ -26,8 +26,9 @@ from measuring import spkplug_cost
 import spkplug
 import spkplug_lab as lab
 from spkplug import Result, run_all
+from spkplug_media.folders import is_media
 
-FORMATS = spkplug.default_registry().formats
+FORMATS = spkplug.default_registry().of_kind("format")
 HOURS = (1, 10)
 
 
@@ -176,7 +177,7 @@ def report(group):
 
 if __name__ == "__main__":
     corpus, MATERIAL, shows, WORK = (Path(each).absolute() for each in sys.argv[1:5])
-    EPISODES = sorted(filter(spkplug.is_media, (corpus / "episodes").iterdir()))
+    EPISODES = sorted(filter(is_media, (corpus / "episodes").iterdir()))
     VOICES, SHOWS, CACHE = corpus / "voices", make.shows(shows), WORK / "cache"
     WORK.mkdir(parents=True, exist_ok=True)
     os.environ["SPKPLUG_CACHE"] = str(CACHE)

@@ -14,13 +14,14 @@ from pathlib import Path
 import attrs
 import numpy as np
 
-from spkplug import Components, Workers, print_table
+from spkplug import Components, print_table
 from spkplug_lab import Errors
 from spkplug_lab.corpus import load_episodes, sources_in
 from spkplug_lab.fine_tuning import fine_tune
 from spkplug_lab.loose_labels import training_example
 from spkplug_lab.systems import Start
 from spkplug_lab.trials import Scorer
+from spkplug_media.workers import Workers
 
 
 def exact(turns, random):

@@ -54,7 +54,7 @@ def seeds(samples):
         found = spkplug.probe(path)
         if found.result is None:
             continue
-        suffix = spkplug.default_registry().formats[found.format].suffixes[-1]
+        suffix = spkplug.default_registry().of_kind("format")[found.format].suffixes[-1]
         text = path.read_text(encoding="utf-8")
         yield suffix, json.dumps(shortened(json.loads(text))) if suffix == ".json" else text[: 3 * SEED_BYTES]
         short = spkplug.Result(

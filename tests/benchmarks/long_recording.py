@@ -16,6 +16,8 @@ from measuring import spkplug_cost
 import spkplug
 from spkplug import SAMPLE_RATE
 from spkplug_lab.metrics import identification_errors
+from spkplug_media.clips import wav_bytes
+from spkplug_media.folders import files_under
 
 PEOPLE, CLIP_SAMPLES = 50, 10 * SAMPLE_RATE
 
@@ -42,7 +44,7 @@ def main():
     parser.add_argument("--extractor", default="neural")
     parser.add_argument("--hours", type=float, default=10)
     arguments = parser.parse_args()
-    files = sorted(spkplug.files_under(arguments.material / "voices"), key=lambda path: path.stat().st_size)
+    files = sorted(files_under(arguments.material / "voices"), key=lambda path: path.stat().st_size)
     longest = list({path.parent.name: path for path in reversed(files)}.items())[:PEOPLE]
     voices = {
         name: np.concatenate([spkplug.Audio(each).samples() for each in sorted(path.parent.iterdir())])
@@ -52,7 +54,7 @@ def main():
         folder, media, out = Path(scratch, "voices"), Path(scratch, "long.wav"), Path(scratch, "long.json")
         folder.mkdir()
         for name, samples in voices.items():
-            (folder / f"{name}.wav").write_bytes(spkplug.wav_bytes(samples[:CLIP_SAMPLES]))
+            (folder / f"{name}.wav").write_bytes(wav_bytes(samples[:CLIP_SAMPLES]))
         # The first, short run enrols the voices, so that the others time the recording alone.
         for hours in (0.01, 1, arguments.hours):
             reference = write_recording(media, voices, hours)

@@ -14,7 +14,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from spkplug import Result, Segment, Speaker
-from spkplug_report import Html
+from spkplug_review import Html
 
 LINE = "A sentence of the length that people say in one breath, give or take a word. "
 PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"

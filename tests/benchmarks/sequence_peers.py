@@ -16,6 +16,8 @@ import pycrfsuite
 from vowpalwabbit import Workspace
 
 import spkplug
+from spkplug.references import example_from
+from spkplug_media.folders import files_under, is_media
 from spkplug_searn import EasyFirst, LeftToRight
 
 PASSES = 11
@@ -29,7 +31,9 @@ def flat(observations):
 
 def searn(cls):
     def train(examples, _):
-        templates = tuple(spkplug.default_registry().templates[name]() for name in cls.default_templates)
+        templates = tuple(
+            spkplug.default_registry().of_kind("template")[name]() for name in cls.default_templates
+        )
         labeler = cls(templates=templates).fit(examples)
         return lambda observations: labeler.label(observations).labels
 
@@ -71,9 +75,9 @@ def main():
     arguments = parser.parse_args()
     extractor = spkplug.Components(extractor=arguments.extractor).create_extractor()
     cast, examples = spkplug.load_cast(arguments.corpus / "voices", extractor), []
-    for path in filter(spkplug.is_media, spkplug.files_under(arguments.corpus / "episodes")):
+    for path in filter(is_media, files_under(arguments.corpus / "episodes")):
         seen = extractor.observe(spkplug.analyze(path, extractor).analysis, cast)
-        examples.append(spkplug.example_from(seen, spkplug.read(path.with_suffix(".rttm"))))
+        examples.append(example_from(seen, spkplug.read(path.with_suffix(".rttm"))))
     speech, segments = (
         sum(each.costs[:, -1].sum() for each in examples),
         sum(len(each.costs) for each in examples),

@@ -16,6 +16,7 @@ from pathlib import Path
 from measuring import spkplug_cost
 
 import spkplug
+from spkplug_media.folders import files_under, is_media
 
 DEMO = Path(__file__).parents[2] / "examples" / "demo"
 
@@ -46,7 +47,7 @@ def main():
         print(
             f"Demo, networks already quantised: {median([run(*demo, keep=['networks']) for _ in range(3)])}"
         )
-        print(f"One episode: {run(next(filter(spkplug.is_media, spkplug.files_under(episodes))), voices)}")
+        print(f"One episode: {run(next(filter(is_media, files_under(episodes))), voices)}")
         whole = run(episodes, voices)
         hours = sum(spkplug.read(path).duration for path in out.glob("[!.]*.json")) / 3600
         print(f"All {hours:.2f} h: {whole}; {whole.seconds / hours:.1f} s an hour")

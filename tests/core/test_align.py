@@ -4,17 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spkplug import (
-    Result,
-    Segment,
-    Word,
-    assign_speakers,
-    dialogue_parts,
-    fit_notices,
-    is_diarized,
-    is_speech,
-    speaker_spans,
-)
+from spkplug import Result, Segment, Word, assign_speakers, speaker_spans
+from spkplug_align.assign import is_diarized
+from spkplug_align.dialogue import dialogue_parts, is_speech
+from spkplug_align.fit import fit_notices
 from transcript_files import parse, result, said, srt, times
 
 HEARD = result((0, 2, "a"), (2.2, 4, "b"), a="Ada")

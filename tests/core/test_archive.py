@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import spkplug
-from spkplug.archive import linking
+from spkplug_voices import linking
 from tone_voices import Plain, cli, enroll, labels, record, run, run_all
 
 HOST, GUEST = 5, 10

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from media_files import BEEPS, amplitude_at, beeps, heard, write_media
-from spkplug import MEDIA_SUFFIXES, SAMPLE_RATE, Audio
-from spkplug.audio import opus
-from spkplug.audio.level import steady_level
+from spkplug import SAMPLE_RATE, Audio
+from spkplug_media import opus
+from spkplug_media.container import MEDIA_SUFFIXES
+from spkplug_media.level import steady_level
 
 SCENE = Path(__file__).parents[2] / "examples" / "demo" / "scene.opus"
 

@@ -8,7 +8,7 @@ import pytest
 
 from media_files import BEEPS, beeps, heard, seconds_of, write_media
 from spkplug import SAMPLE_RATE, Audio, InputError, probe_media
-from spkplug.audio import decode
+from spkplug_media import decode
 
 RATE = 48000
 CONTAINERS = [("mkv", "flac"), ("mkv", "libopus"), ("mp4", "aac"), ("ts", "mp2"), ("ts", "aac")]

@@ -9,6 +9,7 @@ import attrs
 import pytest
 
 import spkplug
+from spkplug_media.workers import Workers
 from tone_voices import Tones, cli, record, run, run_all, tone_registry
 
 
@@ -38,7 +39,7 @@ def entries(home):
 
 
 def test_the_key_is_the_content_the_options_and_the_model(home, monkeypatch):
-    monkeypatch.setattr("spkplug.archive.cache.QUICK_TO_HASH", 0)
+    monkeypatch.setattr("spkplug_media.cache.QUICK_TO_HASH", 0)
     path = record(home / "ep.wav", 5)
     assert analyses_for(path, Counted()) == 1
     path = path.rename("moved.wav")
@@ -125,7 +126,7 @@ def cluster(home):
         command = [sys.executable, "-m", "distributed.cli.dask_worker", scheduler.scheduler_address]
         command += ["--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--no-dashboard"]
         environment = os.environ | {
-            "PYTHONPATH": str(Path(__file__).parents[1]),
+            "PYTHONPATH": os.pathsep.join(sys.path),
             "SPKPLUG_CACHE": str(home / "far"),
         }
         workers = [subprocess.Popen(command, env=environment, cwd=home.parent) for _ in range(2)]
@@ -163,6 +164,6 @@ def test_light_thread_safe_work_runs_side_by_side_and_keeps_its_order():
         both.wait()
         return 12 // item
 
-    *done, failed = spkplug.Workers(2).map(work, [1, 2, 3, 0], "", heavy=False, thread_safe=True)
+    *done, failed = Workers(2).map(work, [1, 2, 3, 0], "", heavy=False, thread_safe=True)
     assert done == [12, 6, 4]
     assert "ZeroDivisionError" in str(failed)

@@ -37,7 +37,7 @@ class Unconfigurable(Hello):
 
 
 class Usurper(Hello):
-    name = "run"
+    name = "list"
 
 
 def test_a_plugin_s_broken_command_breaks_nothing_else(capsys, monkeypatch):
@@ -48,7 +48,7 @@ def test_a_plugin_s_broken_command_breaks_nothing_else(capsys, monkeypatch):
     assert cli("list", "--json", registry=registry) == 0
     assert [each["name"] for each in json.loads(capsys.readouterr().out)["broken"]] == [
         "command bad",
-        "command run",
+        "command list",
     ]
     assert cli("bad", registry=registry) == cli("hello", "0", registry=registry) == 1
     errors = capsys.readouterr().err
@@ -59,7 +59,15 @@ def test_a_plugin_s_broken_command_breaks_nothing_else(capsys, monkeypatch):
 def test_list_shows_each_component_with_its_options(capsys):
     assert cli("list", "--json") == 0
     listed = json.loads(capsys.readouterr().out)
-    assert list(listed) == ["extractors", "labelers", "templates", "resolvers", "formats", "broken"]
+    assert list(listed) == [
+        "extractors",
+        "labelers",
+        "templates",
+        "transcribers",
+        "resolvers",
+        "formats",
+        "broken",
+    ]
     assert listed["extractors"][0]["options"][0]["name"] == "floor"
     assert cli("list") == 0
     assert "floor=1.0" in capsys.readouterr().out
@@ -85,7 +93,7 @@ def test_names_and_file_names_survive_an_ascii_locale(home):
         cli("run", media, "--voices", "voices", "-o", "x.json")
         cli("enroll", "x.json", "unknown_1", name, "--voices", "voices")
         cli("run", media, "--voices", "voices", "--cast", name, "-o", "y.json")"""
-    environment = ASCII | {"PYTHONPATH": str(Path(__file__).parents[1]), "SPKPLUG_CACHE": str(home / "cache")}
+    environment = ASCII | {"PYTHONPATH": os.pathsep.join(sys.path), "SPKPLUG_CACHE": str(home / "cache")}
     subprocess.run([sys.executable, "-c", script, "épisode.wav", "李雷"], env=environment, check=True)
     first, second = spkplug.read("x.json"), spkplug.read("y.json")
     assert (first.recording, labels(first)[0], labels(second)[1]) == ("épisode", "Zoë", "李雷")
@@ -104,6 +112,7 @@ class Recent(spkplug.HistoryTemplate):
 @attrs.frozen(kw_only=True, slots=False)
 class Learner(Plain):
     name = "searn-easy-first"
+    role = "default"
     needs_training = True
     default_templates = ("recent",)
     rate: float = 0.1

@@ -1,7 +1,8 @@
 import numpy as np
 
-from spkplug import Candidate, Voiceprint, unit
-from spkplug.archive import linking, neighbours
+from spkplug import Candidate, Voiceprint
+from spkplug.arrays import unit
+from spkplug_voices import linking, neighbours
 from tone_voices import Tones
 
 AXES = np.eye(114)

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from spkplug import Model, ModelError, OutputError, atomic_write, model
+from spkplug import Model, ModelError, OutputError, model
+from spkplug.files import atomic_write
 from spkplug.testing import make_example
 
 # Every later release must open this file, and label as it does here. Never rebuild it.

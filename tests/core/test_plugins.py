@@ -4,17 +4,8 @@ import attrs
 import numpy as np
 import pytest
 
-from spkplug import (
-    Labeler,
-    Labeling,
-    PluginError,
-    Registry,
-    UsageError,
-    checked_labeling,
-    hookimpl,
-    option,
-    registry,
-)
+from spkplug import Labeler, Labeling, PluginError, Registry, UsageError, hookimpl, option, registry
+from spkplug.contracts import checked_labeling
 from spkplug.testing import make_example
 
 
@@ -56,7 +47,7 @@ def test_a_broken_plugin_adds_nothing_and_breaks_nothing(load, cause):
     found = Registry()
     found.add("fine", plugin([Fixed]))
     found.add("faulty", load)
-    assert found.labelers == {"fixed": Fixed} and cause in found.broken["faulty"]
+    assert found.of_kind("labeler") == {"fixed": Fixed} and cause in found.broken["faulty"]
     with pytest.raises(PluginError, match="faulty"):
         found.create(Labeler, "missing")
 
@@ -64,8 +55,12 @@ def test_a_broken_plugin_adds_nothing_and_breaks_nothing(load, cause):
 def test_shipped_plugins_load_through_entry_points(monkeypatch):
     loaded = Registry.load()
     assert not loaded.broken
-    assert {"neural", "gmm"} <= set(loaded.extractors) and {"ngram", "maxent"} <= set(loaded.resolvers)
-    assert {"baseline", "svm", "crf", "searn-left-to-right", "searn-easy-first"} <= set(loaded.labelers)
+    assert {"neural", "gmm"} <= set(loaded.of_kind("extractor")) and {"ngram", "maxent"} <= set(
+        loaded.of_kind("resolver")
+    )
+    assert {"baseline", "svm", "crf", "searn-left-to-right", "searn-easy-first"} <= set(
+        loaded.of_kind("labeler")
+    )
     monkeypatch.setattr(registry, "entry_points", lambda group: [])
     assert Registry.load() == Registry()
 

@@ -98,6 +98,6 @@ def test_a_later_format_is_asked_first_and_named_when_it_fails():
         def read(self, document):
             raise KeyError("oops")
 
-    registry = Registry(formats={**spkplug.default_registry().formats, "faulty": Faulty})
+    registry = Registry({"format": {**spkplug.default_registry().of_kind("format"), "faulty": Faulty}})
     with pytest.raises(PluginError, match=r"format faulty failed.*oops"):
         spkplug.read_text("Ada: Hello.", ".txt", "show", registry)

@@ -110,7 +110,7 @@ def test_media_with_several_tracks_says_which_it_used(home, caplog):
 
 def test_transcripts_alone_never_touch_the_extractor(home):
     registry = tone_registry()
-    registry.extractors.clear()
+    registry.of_kind("extractor").clear()
     path = write_transcript(home / "talk.json", [("SPEAKER_00", "I am Cy Young."), ("SPEAKER_01", "Hi.")])
     assert labels(run(path, voices="voices", registry=registry)) == ["Cy Young", "SPEAKER_01"]
 

@@ -4,8 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spkplug import Result, Segment, Speaker, covered, example_from, log_mel, merge_spans, true_runs
+from spkplug import Result, Segment, Speaker
+from spkplug.references import example_from
+from spkplug.spans import covered, merge_spans, true_runs
 from spkplug.testing import make_example
+from spkplug_media.filterbank import log_mel
 
 SPANS = st.lists(st.tuples(st.integers(0, 40), st.integers(1, 9)), max_size=8).map(
     lambda pairs: np.cumsum(np.reshape(pairs, (-1, 2)), axis=1).astype(int)

@@ -12,7 +12,7 @@ HEAVY = {
     *("av", "chardet", "cloudpickle", "distributed", "faker", "filelock", "huggingface_hub", "jinja2"),
     *("joblib", "matplotlib", "onnx", "onnxruntime", "pandas", "pyannote", "rich", "scipy", "sklearn"),
     *("threadpoolctl", "vowpalwabbit", "numpy.ma", "numpy.random"),
-    *("spkplug.alignment.assign", "spkplug.archive", "spkplug.testing", "spkplug_lab.corpus"),
+    *("spkplug_align.assign", "spkplug_run.pipeline", "spkplug.testing", "spkplug_lab.corpus"),
 }
 
 

@@ -49,7 +49,7 @@ def test_counts(sample):
 def test_no_word_is_lost_in_any_format(sample):
     source = spkplug.read(SAMPLES / sample)
     for name in ("srt", "vtt", "ass", "txt", "csv", "textgrid", "audacity", "podcast"):
-        again = parse(write(source, name), spkplug.default_registry().formats[name].suffixes[0])
+        again = parse(write(source, name), spkplug.default_registry().of_kind("format")[name].suffixes[0])
         assert words_of(again) == words_of(source), name
 
 

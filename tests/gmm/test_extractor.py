@@ -10,7 +10,10 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from spkplug import SAMPLE_RATE, Audio, Model, covered, identify, read, unit
+from spkplug import SAMPLE_RATE, Audio, Model, read
+from spkplug.arrays import unit
+from spkplug.identify import identify
+from spkplug.spans import covered
 from spkplug.testing import assert_conforms
 from spkplug_gmm import GmmExtractor, clustering
 from spkplug_searn import EasyFirst, LeftToRight

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from spkplug import SAMPLE_RATE, unit
+from spkplug import SAMPLE_RATE
+from spkplug.arrays import unit
 from spkplug.testing import make_audio
 from spkplug_gmm import features
 from spkplug_gmm.calibration import who_probabilities

@@ -6,6 +6,7 @@ import pytest
 
 import spkplug
 from spkplug import Candidate, Format, HistoryTemplate, Labeling, NameResolver, UnavailableError
+from spkplug.arrays import unit
 from spkplug.testing import ConformanceError, assert_conforms, check
 from tone_voices import Plain
 
@@ -110,7 +111,7 @@ class Loudness(spkplug.Extractor):
     def voiceprint(self, analysis, spans=None):
         start, end = (0, None) if spans is None else (spans[0] * spkplug.SAMPLE_RATE).astype(int)
         samples = analysis.arrays["samples"][start:end]
-        return spkplug.Voiceprint(spkplug.unit(abs(np.fft.rfft(samples, 2048))), 1) if samples.any() else None
+        return spkplug.Voiceprint(unit(abs(np.fft.rfft(samples, 2048))), 1) if samples.any() else None
 
     def compare(self, first, second):
         return np.array([[a.vector @ b.vector for b in second] for a in first])

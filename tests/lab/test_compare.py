@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from lab_corpus import ToneExtractor, lab_registry, write_corpus
-from spkplug import Labeler, Labeling, UnavailableError, Workers
+from spkplug import Labeler, Labeling, UnavailableError
 from spkplug_crf.loader import FOLDER
 from spkplug_lab import compare
 from spkplug_lab.folds import bootstrap_interval, split
+from spkplug_media.workers import Workers
 from spkplug_searn import LeftToRight
 
 TONES = ("--extractor", "tones")
@@ -103,7 +104,7 @@ def test_a_template_gets_rows_with_and_without_it(corpus):
 
 
 def test_a_default_template_gets_a_row_without_it(corpus):
-    name = lab_registry().labelers["searn-easy-first"].default_templates[0]
+    name = lab_registry().of_kind("labeler")["searn-easy-first"].default_templates[0]
     comparison = compared(
         corpus, labelers=["searn-easy-first"], templates=[name], folds=2, options={"labeler.iterations": 1}
     )

@@ -71,7 +71,9 @@ def test_an_empty_hypothesis_misses_everything(pair):
 def test_a_result_object_and_a_result_file(pair, tmp_path):
     result = spkplug.read(pair[1])
     pair[1].unlink()
-    pair[1].with_suffix(".json").write_text(spkplug.default_registry().formats["json"]().write(result))
+    pair[1].with_suffix(".json").write_text(
+        spkplug.default_registry().of_kind("format")["json"]().write(result)
+    )
     assert evaluate(pair[0], result).total.ier == evaluate(tmp_path / "ref", tmp_path / "hyp").total.ier == 65
 
 

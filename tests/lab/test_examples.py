@@ -63,7 +63,11 @@ def test_the_template_script(corpus, monkeypatch, capsys):
 @pytest.mark.usefixtures("_with_tones")
 def test_the_tutorial(corpus, monkeypatch, capsys):
     monkeypatch.chdir(corpus[0].parent)
-    monkeypatch.setattr("spkplug.components.DEFAULT_EXTRACTOR", "tones")
+    monkeypatch.setattr(
+        spkplug.Components,
+        "default",
+        lambda self, kind: {"extractor": "tones"}.get(kind) or self.registry.in_role(kind, "default"),
+    )
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "plugins.md").read_text("utf-8"), re.DOTALL)
     module = type(sys)("tutorial")
     exec("\n".join(blocks), vars(module))
@@ -72,7 +76,7 @@ def test_the_tutorial(corpus, monkeypatch, capsys):
     assert "searn-easy-first+recent-talk " in tables
     registry = spkplug.Registry()
     registry.add("tutorial", lambda: module)
-    assert (list(registry.labelers), list(registry.templates), registry.broken) == (
+    assert (list(registry.of_kind("labeler")), list(registry.of_kind("template")), registry.broken) == (
         ["sticky"],
         ["recent-talk"],
         {},

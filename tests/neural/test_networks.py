@@ -8,7 +8,9 @@ import onnx
 import pytest
 
 import spkplug
-from spkplug import Audio, ModelError, UnavailableError, log_mel, unit
+from spkplug import Audio, ModelError, UnavailableError
+from spkplug.arrays import unit
+from spkplug_media.filterbank import log_mel
 from spkplug_neural import networks
 from spkplug_neural.downloads import SEGMENTATION, SPEAKER
 from spkplug_neural.segmenter import opened

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spkplug import SAMPLE_RATE, covered
+from spkplug import SAMPLE_RATE
+from spkplug.spans import covered
 from spkplug_neural.analysis import analysis_of
 from spkplug_neural.networks import DIMENSIONS, Networks
 from spkplug_neural.pieces import LONGEST_FRAMES, split_at_dips

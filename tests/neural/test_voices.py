@@ -4,7 +4,9 @@ import attrs
 import numpy as np
 import pytest
 
-from spkplug import Analysis, Model, Voiceprint, identify, unit
+from spkplug import Analysis, Model, Voiceprint
+from spkplug.arrays import unit
+from spkplug.identify import identify
 from spkplug_neural import NeuralExtractor, grouping, scoring
 from spkplug_neural.networks import DIMENSIONS
 from spkplug_neural.overlap import unmixed

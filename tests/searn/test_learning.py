@@ -4,7 +4,8 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from vowpalwabbit import Workspace
 
-from spkplug import Example, ModelError, sigmoid
+from spkplug import Example, ModelError
+from spkplug.arrays import sigmoid
 from spkplug.testing import make_example
 from spkplug_searn import EasyFirst, LeftToRight, labelers
 from spkplug_searn.wabbit import example_lines, logistic_weights

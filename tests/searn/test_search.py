@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spkplug import UNDECIDED, Labeling, PluginError, softmax
+from spkplug import UNDECIDED, Labeling, PluginError
+from spkplug.arrays import softmax
 from spkplug.testing import make_example
 from spkplug_searn.policy import EVIDENCE, Policy, block_of
 from spkplug_searn.search import Oracle, Search, refresh_steps

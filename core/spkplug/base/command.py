@@ -9,10 +9,14 @@ if TYPE_CHECKING:
 
 
 class Command(ABC):
-    """Subclasses set `name`. The first line of the docstring shows in `spkplug --help`."""
+    """Subclasses set `name`. The first line of the docstring shows in `spkplug --help`.
+
+    The rest of the docstring, such as examples, ends the command's own help. Low `position`s come first.
+    """
 
     kind: ClassVar[str] = "command"
     name: ClassVar[str]
+    position: ClassVar[int] = 100
 
     @abstractmethod
     def configure(self, parser: ArgumentParser) -> None:

@@ -1,12 +1,15 @@
-"""What all five kinds of component share: a name, and options that are attrs fields."""
+"""What all kinds of component share: a name, and options that are attrs fields."""
 
 from abc import ABC
 from collections.abc import Mapping
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 import attrs
 
+from spkplug.errors import PluginError
+
 T = TypeVar("T")
+_UNCOLLECTED_FIELD = type(attrs.field())
 
 
 def option(default: T, help: str, **field: Any) -> T:
@@ -25,14 +28,20 @@ class Component(ABC):
     """Subclasses set `name`. The first line of the docstring shows in `spkplug list`.
 
     Raise `version` when the same input gives another output, so that caches are not reused.
+    `role` marks the default of a kind, and the fallback for when that cannot be used.
     """
 
     kind: ClassVar[str]
     name: ClassVar[str]
     version: ClassVar[int] = 1
+    role: ClassVar[Literal["default", "fallback"] | None] = None
 
     @classmethod
     def option_fields(cls) -> "list[attrs.Attribute[Any]]":
+        for each in cls.__mro__:
+            if any(isinstance(value, _UNCOLLECTED_FIELD) for value in vars(each).values()):
+                decorator = "@attrs.frozen(kw_only=True, slots=False)"
+                raise PluginError(f"{each.__name__} declares options, so it needs `{decorator}` above it.")
         return [field for field in attrs.fields(cls) if field.init and field.metadata.get("option", True)]
 
     def options(self) -> dict[str, Any]:
@@ -41,6 +50,14 @@ class Component(ABC):
     def prepare(self) -> None:
         """Get ready for work, or raise `UnavailableError` to say what is missing."""
         return
+
+    def fingerprint(self) -> str:
+        """What its cached work depends on besides name, version and options, such as model files."""
+        return ""
+
+    def cache_key(self) -> tuple[Any, ...]:
+        """Override it to leave out options that do not bear on the cached work."""
+        return self.name, self.version, self.options(), self.fingerprint()
 
 
 @attrs.frozen(kw_only=True, slots=False)

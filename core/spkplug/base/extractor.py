@@ -7,10 +7,12 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from spkplug.arrays import Floats, Ints, unit
+from spkplug.arrays import Floats, Ints, sigmoid, unit
 from spkplug.base.component import Component
 from spkplug.observations import Analysis, Cast, Observations, Voiceprint
 from spkplug.spans import merge_spans
+
+MOST_CARRIED = 1.2  # The log-odds that the stronger of two scores may add to the weaker.
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -18,10 +20,12 @@ class Extractor(Component):
     """Override `analyze`, `voiceprint`, `compare` and `observe`; the other methods are optional.
 
     With `thread_safe`, several threads may call its methods at once, which makes enrolment quicker.
+    `evidence_names` names the columns of `Observations.evidence`, so that a model can refuse others.
     """
 
     kind = "extractor"
     thread_safe: ClassVar[bool] = False
+    evidence_names: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
     def analyze(self, audio: Iterable[Floats], threads: int = 1) -> Analysis:
@@ -67,6 +71,10 @@ class Extractor(Component):
         """Soft evidence for naming, never written out. None where the extractor cannot tell."""
         return None
 
-    def fingerprint(self) -> str:
-        """What `analyze` depends on besides name, version and options, such as model files."""
-        return ""
+    def name_confidence(self, by_voice: float, by_labeler: float) -> float:
+        """The probability that an enrolled name is right, from two log-odds.
+
+        One is the whole voice's match to the clips, and the other the labeler's own confidence. Both
+        rest on the same audio, so they are averaged, not added, and one cannot carry the other.
+        """
+        return float(sigmoid(min((by_voice + by_labeler) / 2, min(by_voice, by_labeler) + MOST_CARRIED)))

@@ -16,7 +16,7 @@ from spkplug.observations import Example, Labeling, Observations
 class HistoryTemplate(Component):
     """Features of the decisions made so far. Override `features`, and `reach` for a local template.
 
-    With `per_label`, each candidate has its own weights, as in the first paper, so the model serves
+    With `per_label`, each candidate has its own weights, as in the SEARN paper, so the model serves
     one cast. Without it all candidates share them, and the number of features must not depend on the cast.
     """
 
@@ -58,6 +58,10 @@ class Labeler(Trainable):
     def fit(self, examples: Sequence[Example], seed: int = 0) -> Self:
         """A copy with learned `weights`. Weights that it already has are a starting point."""
         return self
+
+    def label_given(self, observations: Observations, fixed: Ints) -> Labeling:
+        """Label with true history: `fixed` [segments] has a user's labels, and `UNDECIDED` elsewhere."""
+        return self.label(observations).with_fixed(fixed)
 
     def label_with_oracle(self, example: Example) -> Labeling | None:
         """For measurement: label with the true history. None if the labeler uses no history."""

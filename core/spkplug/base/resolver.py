@@ -20,6 +20,10 @@ class Conversation:
     known         names that are already settled, by the transcript, a voice or a correction
     female        the probability that a voice is a woman's, where there is audio
     voice_scores  `Extractor.compare` against each known voice, by name, where there is audio
+    language      an ISO 639-1 code, if the user, the file or a transcriber gave one
+    spellings     names that the user has spelt, such as the voice library's; they limit nothing
+    notes         show notes, as plain text: a source of spellings, which limits nothing either
+    speaker_count the exact number of speakers, if the user gave one
     """
 
     recording: str = ""
@@ -28,6 +32,10 @@ class Conversation:
     known: Mapping[str, str] = attrs.field(factory=dict)
     female: Mapping[str, float] = attrs.field(factory=dict)
     voice_scores: Mapping[str, Mapping[str, float]] = attrs.field(factory=dict)
+    language: str | None = None
+    spellings: tuple[str, ...] = ()
+    notes: str = ""
+    speaker_count: int | None = None
 
 
 @attrs.frozen
@@ -47,6 +55,14 @@ class NameResolver(Trainable):
     @abstractmethod
     def resolve(self, conversation: Conversation) -> Mapping[str, Sequence[Candidate]]:
         """Candidates by speaker id, likeliest first. The core applies the threshold."""
+
+    def respellings(self, conversation: Conversation) -> Mapping[str, str]:
+        """The user's spelling of each misheard name, by the words as the recogniser wrote them."""
+        return {}
+
+    def notice(self, conversation: Conversation) -> str | None:
+        """Why it can name nobody here, if there is a reason such as the language."""
+        return None
 
     def fit(self, examples: Sequence[NamedConversation], seed: int = 0) -> Self:
         """A copy with learned `weights`."""

@@ -8,9 +8,14 @@ from spkplug.registry import Registry
 
 def add_component_arguments(parser: ArgumentParser, several: bool = False) -> None:
     """With `several`, --labeler and --resolver may repeat, and go to `labelers` and `resolvers`."""
-    group = parser.add_argument_group("components", "`spkplug list` shows their names and options.")
-    group.add_argument("--extractor", metavar="NAME", help="what turns audio into evidence")
-    for kind, purpose in (("labeler", "what labels each segment"), ("resolver", "what finds names in text")):
+    group = parser.add_argument_group(
+        "components, for research", "`spkplug list` shows their names and options."
+    )
+    group.add_argument("--extractor", metavar="NAME", help="Diarize and embed speech with this extractor.")
+    for kind, purpose in (
+        ("labeler", "Choose each segment's speaker with this labeler."),
+        ("resolver", "Find names in the words with this resolver."),
+    ):
         if several:
             group.add_argument(
                 f"--{kind}", metavar="NAME", action="append", default=[], dest=f"{kind}s", help=purpose
@@ -18,7 +23,11 @@ def add_component_arguments(parser: ArgumentParser, several: bool = False) -> No
         else:
             group.add_argument(f"--{kind}", metavar="NAME", help=purpose)
     group.add_argument(
-        "--template", metavar="NAME", action="append", default=[], help="a history template; may repeat"
+        "--template",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="Give the labeler this history template. May repeat.",
     )
     group.add_argument(
         "--set",
@@ -26,17 +35,18 @@ def add_component_arguments(parser: ArgumentParser, several: bool = False) -> No
         action="append",
         default=[],
         type=_assignment,
-        help="set a component's option; may repeat",
+        help="Set an option of a component. May repeat.",
     )
 
 
 def components_from(arguments: Namespace, registry: Registry) -> Components:
-    """What those arguments chose, with --model if the command has it."""
+    """What those arguments chose, with --model and --transcriber if the command has them."""
     return Components(
         extractor=arguments.extractor,
         labeler=getattr(arguments, "labeler", None),
         templates=arguments.template,
         resolver=getattr(arguments, "resolver", None),
+        transcriber=getattr(arguments, "transcriber", None),
         model=getattr(arguments, "model", None),
         options=dict(arguments.set),
         registry=registry,

@@ -11,7 +11,7 @@ from spkplug.base.command import Command
 from spkplug.base.component import Component
 from spkplug.base.format import Format
 from spkplug.cli.terminal import printable, summary_of
-from spkplug.components import KINDS
+from spkplug.hookspec import KINDS
 from spkplug.registry import Registry
 
 
@@ -19,9 +19,10 @@ class ListCommand(Command):
     """Show the installed components, their options, and any broken plugins."""
 
     name = "list"
+    position = 50
 
     def configure(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--json", action="store_true", help="print JSON")
+        parser.add_argument("--json", action="store_true", help="Print JSON instead of a list to read.")
 
     def run(self, arguments: Namespace, registry: Registry) -> int:
         listed = {f"{kind}s": [_entry(cls) for cls in registry.of_kind(kind).values()] for kind in KINDS}

@@ -1,23 +1,21 @@
-"""The `spkplug` command: the core's subcommands, and those that plugins add."""
+"""The `spkplug` command: `list`, and the subcommands that plugins add."""
 
+import inspect
 import io
 import logging
 import os
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from importlib.metadata import version
 
 from spkplug.base.command import Command
-from spkplug.cli.enroll import EnrollCommand
 from spkplug.cli.list import ListCommand
-from spkplug.cli.run import RunCommand
-from spkplug.cli.terminal import Notices, summary_of
+from spkplug.cli.terminal import Notices
 from spkplug.errors import PluginError, SpkplugError, UsageError, described
 from spkplug.registry import Registry, default_registry
 
 log = logging.getLogger("spkplug")
-BUILT_IN: tuple[type[Command], ...] = (RunCommand, EnrollCommand, ListCommand)
 
 
 def main(argv: Sequence[str] | None = None, registry: Registry | None = None) -> int:
@@ -47,11 +45,15 @@ def main(argv: Sequence[str] | None = None, registry: Registry | None = None) ->
 
 
 def _dispatch(argv: Sequence[str] | None, registry: Registry) -> int:
-    parser = ArgumentParser(prog="spkplug", description="Who speaks when, by name.")
-    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    parser = ArgumentParser(
+        prog="spkplug",
+        description="Who speaks when, by name.",
+        epilog="`spkplug COMMAND --help` gives its options and examples.",
+    )
+    parser.add_argument("--version", action="store_true", help="Show the version and exit.")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", dest="subcommand")
     commands: dict[str, Command] = {}
-    for cls in (*BUILT_IN, *registry.commands.values()):
+    for cls in sorted((ListCommand, *registry.of_kind("command").values()), key=lambda cls: cls.position):
         try:
             if cls.name in commands:
                 raise PluginError("spkplug has a command of that name")
@@ -61,10 +63,10 @@ def _dispatch(argv: Sequence[str] | None, registry: Registry) -> int:
             registry.broken[f"command {cls.name}"] = described(error)
             continue
         commands[cls.name] = command
-        summary = summary_of(cls)
-        command.configure(
-            subparsers.add_parser(cls.name, help=summary.replace("%", "%%"), description=summary)
-        )
+        summary, _, rest = inspect.cleandoc(cls.__doc__ or "").partition("\n")
+        own = subparsers.add_parser(cls.name, help=summary.replace("%", "%%"), description=summary)
+        own.epilog, own.formatter_class = rest.strip(), RawDescriptionHelpFormatter
+        command.configure(own)
     first = next(iter(sys.argv[1:] if argv is None else argv), "")
     if first not in commands and (failure := registry.broken.get(f"command {first}")):
         raise PluginError(f"The command {first} is broken: {failure}")

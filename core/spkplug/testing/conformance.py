@@ -30,7 +30,7 @@ def check(component: Component, registry: Registry | None = None) -> list[Outcom
     """Try every check for the component's kind. Raises `UnavailableError` if it cannot run here."""
     if isinstance(component, Labeler) and component.default_templates and not component.templates:
         create = (registry or default_registry()).create
-        defaults = tuple(create(HistoryTemplate, name) for name in component.default_templates)  # type: ignore[type-abstract]
+        defaults = tuple(create(HistoryTemplate, name) for name in component.default_templates)
         component = attrs.evolve(component, templates=defaults)
     if isinstance(component, Component):
         component.prepare()
@@ -61,7 +61,7 @@ def _plan(component: Component) -> tuple[Component, Sequence[Callable[[Any], Non
             return resolvers.trained(component), resolvers.CHECKS
         case Format():
             return component, formats.checks(component)
-    raise UsageError(f"Expected an instance of one of the five kinds of component, not {component!r}.")
+    raise UsageError(f"Expected an instance of a component, not {component!r}.")
 
 
 def _outcome(run: Callable[[Any], None], subject: Component) -> Outcome:

@@ -5,8 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from spkplug.arrays import Floats
-from spkplug.audio.filterbank import SAMPLE_RATE
+from spkplug.arrays import SAMPLE_RATE, Floats
 from spkplug.base.extractor import Extractor
 from spkplug.contracts import ConformanceError, check_array, checked_observations, expect
 from spkplug.model import Model

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spkplug.arrays import Floats, Ints, softmax, unit
-from spkplug.audio.filterbank import SAMPLE_RATE
+from spkplug.arrays import SAMPLE_RATE, Floats, Ints, softmax, unit
 from spkplug.base.resolver import Conversation, NamedConversation
 from spkplug.observations import Example, Observations
 from spkplug.result import Result, Segment, Speaker

@@ -1,1 +1,0 @@
-"""Many recordings: finding them, the voice library, the cache, and linking voices across them."""

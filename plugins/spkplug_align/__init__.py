@@ -1,0 +1,1 @@
+"""Match a transcript's words and times with a diarization."""

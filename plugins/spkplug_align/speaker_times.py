@@ -1,0 +1,58 @@
+"""When a speaker talks: alone, for how long, or at a given time."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+import numpy as np
+
+from spkplug import Floats, Result, Seconds
+from spkplug.spans import covered, merge_spans
+
+PAUSE: Seconds = 0.3  # A turn goes on across a pause this short.
+NEAR: Seconds = 1.0  # A time read off a player may miss the turn by this much.
+WORDS_PER_SECOND = 2.7
+
+
+def solo_spans(result: Result, ids: Collection[str]) -> Floats:
+    """[spans, 2]: where the speaker with these ids talks and nobody else does."""
+    turns = result.turns()
+    times = np.array([turn[:2] for turn in turns]).reshape(-1, 2)
+    theirs = np.array([turn[2] in ids for turn in turns], bool)
+    own = merge_spans(times[theirs], PAUSE)
+    edges = np.unique(times)
+    pieces = np.stack([edges[:-1], edges[1:]], axis=1)
+    return merge_spans(pieces[(covered(pieces, own) > 1e-6) & (covered(pieces, times[~theirs]) < 1e-6)])
+
+
+def clearest_times(result: Result, ids: Collection[str], count: int) -> list[Seconds]:
+    """The middles of the speaker's longest turns, which are theirs however the edges move."""
+    solo = solo_spans(result, ids).tolist()
+    own = [(start, end) for start, end, id in result.turns() if id in ids]
+    longest = sorted(solo or own, key=lambda span: span[0] - span[1])[:count]
+    return [round((start + end) / 2, 2) for start, end in longest]
+
+
+def speakers_at(result: Result, time: Seconds) -> list[str]:
+    """The ids of those who talk at `time`, or else of whoever does nearest to it."""
+    distances = [(max(start - time, time - end, 0), id) for start, end, id in result.turns()]
+    least = min((distance for distance, _ in distances), default=0)
+    return sorted({id for distance, id in distances if distance == least <= NEAR})
+
+
+def talk_time(result: Result) -> dict[str, Seconds]:
+    """By speaker id. Where a turn has no times, its words give an estimate."""
+    totals: dict[str, Seconds] = defaultdict(float)
+    for segment in result.segments:
+        if segment.speaker is not None:
+            start, end = segment.start, segment.end
+            timed = start is not None and end is not None and end - start
+            totals[segment.speaker] += timed or len(segment.text.split()) / WORDS_PER_SECOND
+    return totals
+
+
+def parse_time(text: str) -> Seconds:
+    """83.5, 1:23.5 or 0:01:23,5. Raises ValueError."""
+    parts = [float(part) for part in text.replace(",", ".").split(":")]
+    if len(parts) > 3 or not all(0 <= part < 1e9 for part in parts):
+        raise ValueError(text)
+    return float(sum(part * 60**power for power, part in enumerate(reversed(parts))))

@@ -1,0 +1,81 @@
+"""Walk folders, and match files by stem, in the same way on every system."""
+
+import logging
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from spkplug_media.container import MEDIA_SUFFIXES
+
+log = logging.getLogger("spkplug")
+
+# What subtitle and transcription tools put between the stem and the suffix: ep01.en-US.sdh.srt.
+_TAG = re.compile(r"\.([a-z]{2,3}([-_]([a-z]{2,4}|419))*|english|forced|default|transcript|podcast|labels)$")
+_ENGLISH = re.compile(r"\.(en|eng|english)\b")
+
+
+def is_media(path: Path) -> bool:
+    return path.suffix.lower() in MEDIA_SUFFIXES
+
+
+def as_text(name: str) -> str:
+    """A file name or an argument, whose UTF-8 bytes a locale that is not UTF-8 has left undecoded."""
+    return name.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def as_file_name(text: str) -> str:
+    """The reverse of `as_text`."""
+    try:
+        return os.fsdecode(os.fsencode(text))
+    except UnicodeEncodeError:
+        return os.fsdecode(text.encode())
+
+
+def folded(text: str) -> str:
+    """Equal for file names that macOS or Windows takes for the same."""
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def files_under(root: Path, avoiding: Iterable[Path] = ()) -> Iterator[Path]:
+    """In order of name. Hidden files and folders are left out, and a linked folder is entered once."""
+    seen = {folder.resolve() for folder in (root, *avoiding)}
+    for folder, folders, names in os.walk(root, followlinks=True, onerror=_unreadable):
+        kept = []
+        for name in sorted(folders):
+            if not name.startswith((".", "__MACOSX")) and (real := Path(folder, name).resolve()) not in seen:
+                seen.add(real)
+                kept.append(name)
+        folders[:] = kept
+        yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+
+
+def by_stem(paths: Iterable[Path]) -> dict[str, list[Path]]:
+    """Each file but media under its stem, and under each shorter stem that dropping a tag leaves.
+
+    Media in `paths` keeps its own: a.bob.srt belongs to a.bob.mp3, and so not to a.mp3.
+    """
+    paths = list(paths)
+    recordings = {folded(path.stem) for path in paths if is_media(path)}
+    index = defaultdict(list)
+    for path in (path for path in paths if not is_media(path)):
+        index[stem := folded(path.stem)].append(path)
+        while stem not in recordings and (_TAG.search(stem) or is_media(Path(stem))):  # As in ep01.mp3.srt.
+            index[stem := stem.rpartition(".")[0]].append(path)
+    return dict(index)
+
+
+def matching(index: Mapping[str, list[Path]], media: Path) -> list[Path]:
+    """The likeliest first: full subtitles before forced ones, then untagged, then English."""
+
+    def rank(path: Path) -> tuple[bool, bool, bool]:
+        tags = folded(path.stem).removeprefix(folded(media.stem))
+        return "forced" in tags, bool(tags), not _ENGLISH.search(tags)
+
+    return sorted(index.get(folded(media.stem), ()), key=rank)
+
+
+def _unreadable(error: OSError) -> None:
+    log.warning(f"{error.filename}: cannot be searched ({error.strerror}).")

@@ -1,0 +1,1 @@
+"""The default transcriber: NVIDIA's Parakeet TDT on onnxruntime."""

@@ -1,0 +1,197 @@
+"""Find media and transcripts, and pair them."""
+
+import glob
+import logging
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import attrs
+
+from spkplug import InputError, Registry, SpkplugError, Timing, UsageError, probe, read_all
+from spkplug.reading import Probe, readable
+from spkplug_media.folders import as_text, by_stem, files_under, folded, is_media, matching
+from spkplug_run.outputs import Manifests
+
+log = logging.getLogger("spkplug")
+
+LABELS_ONLY = "speaker labels without words are read only from --transcript"
+OURS = "written by spkplug"
+
+
+@attrs.frozen
+class Job:
+    """One recording. `place` is its path inside the output folder, without a suffix."""
+
+    path: Path
+    place: Path
+    media: Path | None = None
+    transcript: Path | None = None
+
+    @property
+    def name(self) -> str:
+        return as_text(self.path.stem)
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+
+@attrs.define
+class Search:
+    """`skipped` fills with why each file is left out, and `failures` with the inputs that do not exist."""
+
+    registry: Registry
+    voices: Path | None = None
+    output: Path | None = None
+    skipped: dict[Path, str] = attrs.Factory(dict)
+    failures: dict[Path, SpkplugError] = attrs.Factory(dict)
+    _manifests: Manifests = attrs.Factory(Manifests)
+    _beside: dict[Path, dict[str, list[Path]]] = attrs.Factory(dict)
+
+    def jobs(self, inputs: Sequence[Path], transcript: Path | None = None) -> list[Job]:
+        found: dict[Path, Job] = {}
+        for job in (job for root in inputs for job in self._under(root)):
+            found.setdefault(job.path.parent.resolve() / job.path.name, job)
+        media = [job for job in found.values() if job.media]
+        given = self._given(transcript, media) if transcript else {}
+        paired = {job: given.get(job) or self._best(self._near(job.path), job.path) for job in media}
+        taken = {path.resolve() for path in paired.values() if path}
+        spare = {path.resolve(): job.path.name for job in media for path in self._near(job.path)}
+        jobs, named = [], set(inputs)
+        for job in found.values():
+            if job.media:
+                jobs.append(attrs.evolve(job, transcript=paired[job]))
+            elif (real := job.path.resolve()) in taken:
+                continue
+            elif real in spare and job.path not in named:
+                self.skipped.setdefault(job.path, f"not the transcript chosen for {spare[real]}")
+            elif job.path in named or self._best([job.path], None):
+                jobs.append(job)
+        return _placed_apart(jobs)
+
+    def _under(self, root: Path) -> Iterator[Job]:
+        if root.is_file():
+            yield self._job(root, Path(root.stem))
+        elif root.is_dir():
+            for path in files_under(root, [folder for folder in (self.voices, self.output) if folder]):
+                if not (is_media(path) or readable(path, self.registry)):
+                    self.skipped[path] = "neither media nor a transcript"
+                elif self._manifests.lists(path) or _is_result(path):
+                    self.skipped[path] = OURS
+                else:
+                    yield self._job(path, path.relative_to(root).with_suffix(""))
+        elif matches := set(glob.glob(str(root), recursive=True)) - {str(root)}:  # noqa: PTH207
+            for match in sorted(matches):  # Windows' shells leave *.mp3 to the program.
+                yield from self._under(Path(match))
+        else:
+            self.failures[root] = InputError(f"{root}: no such file or folder. Inputs are local files.")
+
+    def _job(self, path: Path, place: Path) -> Job:
+        return Job(path, place, transcript=path) if readable(path, self.registry) else Job(path, place, path)
+
+    def _near(self, media: Path) -> list[Path]:
+        if media.parent not in self._beside:
+            paths = (
+                path for path in media.parent.iterdir() if is_media(path) or readable(path, self.registry)
+            )
+            self._beside[media.parent] = by_stem(sorted(paths))
+        return matching(self._beside[media.parent], media)
+
+    def _given(self, transcript: Path, jobs: list[Job]) -> dict[Job, Path | None]:
+        if not transcript.exists():
+            raise UsageError(f"--transcript {transcript}: no such file or folder.")
+        if not jobs and not self.failures:
+            raise UsageError(
+                "--transcript goes with media. To name a transcript alone, give it as the input."
+            )
+        if not transcript.is_dir():
+            if len(jobs) > 1 and len(read_all(transcript, self.registry)) < 2:
+                raise UsageError(
+                    f"--transcript {transcript} holds one recording, not several. Give a folder."
+                )
+            return dict.fromkeys(jobs, transcript)
+        index = by_stem([path for path in files_under(transcript) if readable(path, self.registry)])
+        namesakes = Counter(folded(job.path.stem) for job in jobs)
+        given = {}
+        for job in jobs:
+            paths = matching(index, job.path)
+            if namesakes[folded(job.path.stem)] > 1 or len({path.parent for path in paths}) > 1:
+                # Another show's episode 1 is worse than no transcript.
+                paths = [path for path in paths if path.parent == transcript / job.place.parent]
+            given[job] = self._best(paths, job.path, labels=True)
+        if missing := [job for job in jobs if not given[job]]:
+            log.warning(
+                f"{transcript}: has no transcript for {len(missing)} recordings, such as {missing[0]}."
+            )
+        return given
+
+    def _best(self, paths: Sequence[Path], media: Path | None, labels: bool = False) -> Path | None:
+        """Word times beat cue times. A damaged transcript comes last, so that its error is seen."""
+        ranks = {}
+        for path in paths:
+            if isinstance(found := self._look(path, media, labels), str):
+                self.skipped[path] = found
+            else:
+                self.skipped.pop(path, None)
+                speakers = bool(found.result and found.result.speakers)
+                ranks[path] = (found.kind == "transcript", found.timing, speakers)
+        return max(ranks, key=ranks.__getitem__, default=None)
+
+    def _look(self, path: Path, media: Path | None, labels: bool) -> Probe | str:
+        """What the file holds, or why it is skipped."""
+        formats = [
+            each for each in self.registry.of_kind("format").values() if path.suffix.lower() in each.suffixes
+        ]
+        if not labels and all(each.labels_only for each in formats):
+            return LABELS_ONLY  # And never opened: it may be a reference.
+        if self._overwrites(path) or (not labels and (self._manifests.unchanged(path) or _is_result(path))):
+            return OURS
+        found = probe(path, as_text((media or path).stem), self.registry)
+        if found.format is None and _may_be_other(path):
+            return str(found.problem).removeprefix(f"{path}: ")
+        if found.kind == "labels" and not labels:
+            return LABELS_ONLY
+        if found.result and found.timing is Timing.UNTIMED and (media or not found.result.speakers):
+            return "text without times is read only when named"
+        return found
+
+    def _overwrites(self, path: Path) -> bool:
+        """Whether this is an earlier result, edited or not, where the present ones go."""
+        if not self.output or not self._manifests.lists(path):
+            return False
+        return path.resolve().is_relative_to(self.output.resolve())
+
+
+def _placed_apart(jobs: list[Job]) -> list[Job]:
+    """Jobs that would share a destination keep as much of their own paths as tells them apart."""
+    sharing = defaultdict(list)
+    for job in jobs:
+        sharing[folded(str(job.place))].append(job)
+    places = {}
+    for rivals in (group for group in sharing.values() if len(group) > 1):
+        folders = [job.path.parent.resolve() for job in rivals]
+        common = os.path.commonpath([folder.relative_to(folder.anchor) for folder in folders])
+        counts = Counter(folders)
+        for job, folder in zip(rivals, folders, strict=True):
+            apart = folder.relative_to(Path(folder.anchor, common)) if len(counts) > 1 else job.place.parent
+            places[job] = apart / (job.path.name if counts[folder] > 1 else job.path.stem)
+    return [attrs.evolve(job, place=places.get(job, job.place)) for job in jobs]
+
+
+def _may_be_other(path: Path) -> bool:
+    """Any program may have written a .json that is no transcript, but such an .srt is a damaged one."""
+    return (
+        path.suffix.lower() in (".txt", ".json", ".csv", ".tsv", ".xml", ".md")
+        or not path.is_file()
+        or path.stat().st_size < 8
+    )
+
+
+def _is_result(path: Path) -> bool:
+    """A result that was copied, or sent to standard output, is in no manifest."""
+    if path.suffix.lower() != ".json" or not (path.is_file() and os.access(path, os.R_OK)):
+        return False
+    with path.open("rb") as file:
+        return bool(re.search(rb'"format":\s*"spkplug', file.read(200)))

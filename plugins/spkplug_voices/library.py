@@ -1,0 +1,219 @@
+"""The voices folder. It is the whole library: plain audio under people's names."""
+
+import json
+import logging
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import attrs
+
+from spkplug import (
+    Candidate,
+    Cast,
+    Evidence,
+    Extractor,
+    Floats,
+    InputError,
+    Registry,
+    Result,
+    Seconds,
+    SpkplugError,
+    UsageError,
+    Voiceprint,
+    name_key,
+    probe,
+)
+from spkplug.reading import readable
+from spkplug_align.speaker_times import solo_spans
+from spkplug_media.cache import analyze, get_ready
+from spkplug_media.folders import as_file_name, as_text, by_stem, files_under, is_media, matching
+from spkplug_media.workers import Workers
+from spkplug_voices.linking import alike
+from spkplug_voices.neighbours import likely_pairs
+
+log = logging.getLogger("spkplug")
+
+LEARNED = "learned"
+MAX_VOICES = 10_000
+MAX_NAME_BYTES = 200
+ENOUGH_SPEECH: Seconds = 2.0
+_NUMBERED = re.compile(r"((speaker|spk|unknown|other|s)[ _-]?)?\d*", re.IGNORECASE)
+_UNSAFE = re.compile(
+    r'[\x00-\x1f<>:"/\\|?*]|%(?=[0-9a-f]{2})|^\.|\.$|\.(?=csv$)|^_(?=_MACOSX)'
+    r"|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$)).",
+    re.IGNORECASE,
+)
+
+
+@attrs.frozen(eq=False)
+class Clip:
+    """A file of the library: whose voice is in which spans (None: all of it), and why, if it was learned."""
+
+    path: Path
+    spans: Mapping[str, Floats | None]
+    learned: Candidate | None = None
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+
+class Sample(NamedTuple):
+    """One person's voice in one clip."""
+
+    clip: Clip
+    name: str
+    voice: Voiceprint
+
+
+@attrs.frozen
+class Voices:
+    """`cast` has everyone; `learned` has the evidence for those whom only `--learn` vouches for."""
+
+    cast: Cast = attrs.field(factory=dict)
+    learned: Mapping[str, Candidate] = attrs.field(factory=dict)
+
+    @classmethod
+    def of(cls, samples: Sequence[Sample], extractor: Extractor) -> "Voices":
+        """A person's learned clips count only while they have no others."""
+        own = {each.name for each in samples if not each.clip.learned}
+        samples = [each for each in samples if not (each.clip.learned and each.name in own)]
+        people = defaultdict(list)
+        for each in samples:
+            people[each.name].append(each.voice)
+        cast = {name: extractor.pool(people[name]) for name in sorted(people)}
+        return cls(cast, {each.name: each.clip.learned for each in samples if each.clip.learned})
+
+
+@attrs.frozen
+class Library:
+    """What the folder holds, before any audio is read."""
+
+    folder: Path
+    clips: Sequence[Clip] = ()
+
+    @classmethod
+    def scan(cls, folder: Path, registry: Registry | None = None) -> "Library":
+        paths = list(files_under(folder)) if folder.is_dir() else []
+        texts = defaultdict(list)
+        for path in (path for path in paths if readable(path, registry)):
+            texts[path.parent].append(path)
+        labels = {parent: by_stem(each) for parent, each in texts.items()}
+        spellings: dict[str, str] = {}
+        clips = []
+        for path in filter(is_media, paths):
+            clip = _clip(path, folder, matching(labels.get(path.parent, {}), path), registry)
+            spans = {spellings.setdefault(name_key(name), name): each for name, each in clip.spans.items()}
+            clips.append(attrs.evolve(clip, spans=spans))
+        if len(spellings) > MAX_VOICES:
+            raise InputError(f"{folder}: holds over {MAX_VOICES:,} voices. Split it, or use a part of it.")
+        return cls(folder, [clip for clip in clips if clip.spans])
+
+    @property
+    def names(self) -> dict[str, str]:
+        """Each name as the folder spells it, by `name_key`."""
+        return {name_key(name): name for clip in self.clips for name in clip.spans}
+
+    def folder_of(self, name: str) -> Path:
+        """Inside the library, whatever the name holds: what a file name cannot is written as %XX."""
+        for path in sorted(self.folder.iterdir()) if self.folder.is_dir() else ():
+            if (
+                path.is_dir()
+                and not path.name.startswith(".")
+                and name_key(_name_of(path.name)) == name_key(name)
+            ):
+                return path
+        safe = _UNSAFE.sub(lambda unsafe: f"%{ord(unsafe[0]):02X}", name)
+        if len(safe.encode(errors="replace")) > MAX_NAME_BYTES:
+            raise InputError(f"The name {name[:40]}... is too long for a folder. Give a shorter one.")
+        return self.folder / as_file_name(safe)
+
+    def listen(self, extractor: Extractor, workers: Workers, only: Collection[str] = ()) -> list[Sample]:
+        """Everyone's clips, or those of the people in `only`, with a notice for each that is of no use."""
+        wanted = {name_key(name) for name in only} or set(self.names)
+        clips = [clip for clip in self.clips if wanted.intersection(map(name_key, clip.spans))]
+        heavy = get_ready([clip.path for clip in clips], extractor)
+        work = partial(_voiceprints, extractor)
+        outcomes = workers.map(work, clips, "Enrolling voices", heavy, extractor.thread_safe)
+        samples = []
+        for clip, outcome in zip(clips, outcomes, strict=True):
+            if isinstance(outcome, InputError):
+                log.warning(f"{outcome} This clip is not used.")
+            elif isinstance(outcome, SpkplugError):
+                raise outcome
+            else:
+                samples += [Sample(clip, name, voice) for name, voice in outcome.items() if voice]
+                for name in (name for name, voice in outcome.items() if not voice):
+                    log.warning(f"{clip}: silent, or too short to hear {name}. This clip is not used.")
+        samples = [each for each in samples if name_key(each.name) in wanted]
+        _review(samples, extractor)
+        return samples
+
+
+def load_cast(folder: Path | str, extractor: Extractor, registry: Registry | None = None) -> Cast:
+    """The voiceprint of each person in a voices folder, by name."""
+    if not Path(folder).is_dir():
+        raise UsageError(f"--voices {folder}: no such folder.")
+    return Voices.of(Library.scan(Path(folder), registry).listen(extractor, Workers()), extractor).cast
+
+
+def _clip(path: Path, root: Path, texts: list[Path], registry: Registry | None) -> Clip:
+    parts = path.relative_to(root).parts
+    name = _name_of(parts[0] if len(parts) > 1 else path.stem)
+    if LEARNED in parts[1:-1]:
+        try:
+            saved = json.loads(path.with_suffix(".json").read_bytes())
+            evidence = tuple(Evidence(**each) for each in saved["evidence"])
+            return Clip(path, {name: None}, Candidate(name, min(float(saved["confidence"]), 1.0), evidence))
+        except (OSError, ValueError, LookupError, TypeError):
+            log.warning(f"{path}: its evidence is missing, so it is not used. If it is right, move it up.")
+            return Clip(path, {})
+    # In a person's folder a text file is a note, even one that looks like Audacity's labels.
+    for text in (text for text in texts if len(parts) == 1 or text.suffix.lower() != ".txt"):
+        found = probe(text, path.stem, registry)
+        if found.format and not found.result:
+            log.warning(f"{found.problem} So {path.name} is not used.")
+            return Clip(path, {})
+        if found.result and found.result.turns():
+            if spans := _labelled(found.result):
+                return Clip(path, spans)
+            if len(found.result.speakers) > 1:
+                log.warning(f"{text}: its speakers have no names, so {path.name} is not used.")
+                return Clip(path, {})
+    return Clip(path, {name: None})
+
+
+def _labelled(labels: Result) -> dict[str, Floats | None]:
+    """Ids such as MEE009 serve as names here, since the user chose them; SPEAKER_00 does not."""
+    chosen = (each for each in labels.speakers if each.name or not _NUMBERED.fullmatch(each.id))
+    return {speaker.label: solo_spans(labels, {speaker.id}) for speaker in chosen}
+
+
+def _name_of(stem: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", unquote(as_text(stem))).split())
+
+
+def _voiceprints(extractor: Extractor, clip: Clip, threads: int) -> dict[str, Voiceprint | None]:
+    analysis = analyze(clip.path, extractor, threads=threads).analysis
+    return {name: extractor.voiceprint(analysis, spans) for name, spans in clip.spans.items()}
+
+
+def _review(samples: Sequence[Sample], extractor: Extractor) -> None:
+    """Say which clips will name people badly."""
+    seconds: dict[str, Seconds] = defaultdict(float)
+    for each in samples:
+        seconds[each.name] += each.voice.seconds
+    for name in (name for name in seconds if seconds[name] < ENOUGH_SPEECH):
+        log.warning(f"{name}: {seconds[name]:.1f} s of speech is too short to be sure of. Add 5 s or more.")
+    numbers = {name: number for number, name in enumerate(seconds)}
+    voices, owners = [each.voice for each in samples], [numbers[each.name] for each in samples]
+    pairs = sorted(likely_pairs(voices, owners, extractor, alike(len(samples))))
+    for one, other in {
+        frozenset((owners[i], owners[j])): (samples[i], samples[j]) for _, i, j in pairs
+    }.values():
+        log.warning(f"{one.name} in {one.clip} sounds like {other.name} in {other.clip}. Check both clips.")

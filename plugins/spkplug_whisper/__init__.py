@@ -1,0 +1,1 @@
+"""A transcriber for many more languages, on faster-whisper."""

@@ -1,4 +1,4 @@
-"""What subtitlers' marks say about a cue's text: whether it is speech, and where the voice changes."""
+"""What a text's marks say: whether it is speech, where a sentence ends, and where the speaker changes."""
 
 import re
 
@@ -8,6 +8,8 @@ from spkplug import Seconds
 PAUSE: Seconds = 0.4
 # More changes of voice than this in one cue are a list, or a whole scene, and no dialogue.
 MOST_PARTS = 12
+# Scripts that put no spaces between words: Thai, Lao, Burmese, Khmer, Japanese and Chinese.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 _SOUND = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|（[^（）]*）|【[^【】]*】|\*[^*]*\*")
 _SONG = re.compile(r"[\s>‐–—-]*(?:[♪♫♬♩🎵🎶¶]|[#*](?:\s|$))")
 _DASH = r"[‐–—-](?![\d-])"
@@ -21,9 +23,14 @@ def is_speech(text: str) -> bool:
     return not _SONG.match(rest) and any(map(str.isalnum, rest))
 
 
+def without_sounds(text: str) -> str:
+    """The text with spaces over whatever is in brackets, so that the rest keeps its place."""
+    return _SOUND.sub(lambda sound: " " * len(sound[0]), text)
+
+
 def ends_sentence(word: str) -> bool:
     """Whether a word closes a sentence, or is cut off."""
-    return word.rstrip("\"”'»)").endswith(tuple(".?!…。？！-—"))
+    return word.rstrip("\"”'»)").endswith(tuple(".?!…。？！؟।۔-—"))
 
 
 def dialogue_parts(text: str) -> list[str]:

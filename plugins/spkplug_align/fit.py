@@ -1,4 +1,4 @@
-"""How well a transcript's times fit the speech that was heard, and each speaker's clean spans."""
+"""How well a transcript's times fit a diarization, and the spans where both agree on the speaker."""
 
 from collections.abc import Iterator
 
@@ -25,30 +25,33 @@ class Fit:
     """For each segment, the seconds to add to reach its speech, and whether it seems to have none."""
 
     lags: Floats
-    lost: Array
+    unmatched: Array
     notices: tuple[str, ...]
 
 
-def fit_of(transcript: Result, heard: Result) -> Fit:
-    """`heard` holds the audio's own speaker turns."""
-    lags, lost = np.zeros(len(transcript.segments)), np.zeros(len(transcript.segments), bool)
+def fit_of(transcript: Result, diarization: Result) -> Fit:
+    lags, unmatched = np.zeros(len(transcript.segments)), np.zeros(len(transcript.segments), bool)
     found = [
         (number, *span) for number, segment in enumerate(transcript.segments) for span in _phrases(segment)
     ]
     if not found:
         untimed = transcript.segments and all(segment.start is None for segment in transcript.segments)
-        return Fit(lags, lost, ("The transcript has no times to match with the speech.",) * bool(untimed))
+        return Fit(
+            lags, unmatched, ("The transcript has no times to match with the speech.",) * bool(untimed)
+        )
     rows, cues = np.array(found)[:, 0].astype(int), np.array(found, float)[:, 1:]
-    voice = _owners(heard.turns(), _length(heard), alone=False)[0][:: round(LAG_STEP / STEP)]
-    lags[rows], lost[rows] = find_lags(cues, voice)
+    voice = _frame_labels(diarization.turns(), _length(diarization), alone=False)[0][
+        :: round(LAG_STEP / STEP)
+    ]
+    lags[rows], unmatched[rows] = find_lags(cues, voice)
     if np.abs(lags).max() < SLIGHT_LAG and np.count_nonzero(lags) < len(lags) / 5:
         lags[:] = 0
     cues += lags[rows, None]
-    speech = np.array([turn[:2] for turn in heard.turns()]).reshape(-1, 2)
+    speech = np.array([turn[:2] for turn in diarization.turns()]).reshape(-1, 2)
     if covered(cues, speech).sum() < LEAST_SPEECH * np.diff(cues).sum():
-        lags[:], lost[rows] = 0, True
-    late = len(set(rows[cues[:, 0] > _length(heard) + 1].tolist()))
-    return Fit(lags, lost, tuple(_notices(lags, int(lost.sum()), late, len(set(rows.tolist())))))
+        lags[:], unmatched[rows] = 0, True
+    late = len(set(rows[cues[:, 0] > _length(diarization) + 1].tolist()))
+    return Fit(lags, unmatched, tuple(_notices(lags, int(unmatched.sum()), late, len(set(rows.tolist())))))
 
 
 def _spoken_span(segment: Segment) -> tuple[Seconds, Seconds] | None:
@@ -72,7 +75,7 @@ def _phrases(segment: Segment) -> list[tuple[Seconds, Seconds]]:
     return [(start, end) for start, end in phrases or [span] if end > start]
 
 
-def _notices(lags: Floats, lost: int, late: int, total: int) -> Iterator[str]:
+def _notices(lags: Floats, unmatched: int, late: int, total: int) -> Iterator[str]:
     if lags.any():
         typical = float(np.median(lags[lags != 0]))
         yield (
@@ -80,29 +83,29 @@ def _notices(lags: Floats, lost: int, late: int, total: int) -> Iterator[str]:
             f"{abs(typical):.1f} s {'early' if typical > 0 else 'late'}, as with subtitles from another cut. "
             "Speakers were matched allowing for that; the cues keep their times."
         )
-    if lost:
+    if unmatched:
         yield (
-            f"The cues do not fit the speech: {lost} of {total} follow neither its pauses nor its voices, "
-            "so their speakers are unreliable. Is the transcript from another cut or recording?"
+            f"The cues do not fit the speech: {unmatched} of {total} follow neither its pauses nor its "
+            "voices, so their speakers are unreliable. Is the transcript from another cut or recording?"
         )
     if late:
         yield f"The cues do not fit the recording: {late} of {total} start after its end."
 
 
-def fit_notices(transcript: Result, heard: Result) -> tuple[str, ...]:
+def fit_notices(transcript: Result, diarization: Result) -> tuple[str, ...]:
     """What to tell the user if the transcript's times do not fit the audio's turns."""
-    return fit_of(transcript, heard).notices
+    return fit_of(transcript, diarization).notices
 
 
 def speaker_spans(transcript: Result, heard: Result) -> dict[str, Floats]:
     """[spans, 2] by the transcript's speaker id, where it and the audio agree that one person speaks.
 
-    Only the voice that is heard most under a speaker counts, so a diarizer's slips stay out of a voiceprint.
+    Only the cluster that overlaps a speaker most counts, so diarization errors stay out of a voiceprint.
     """
     fit = fit_of(transcript, heard)
     turns = []
-    for segment, lag, lost in zip(transcript.segments, fit.lags.tolist(), fit.lost, strict=True):
-        if lost or not (span := _spoken_span(segment)):
+    for segment, lag, unmatched in zip(transcript.segments, fit.lags.tolist(), fit.unmatched, strict=True):
+        if unmatched or not (span := _spoken_span(segment)):
             continue
         if segment.speaker is not None:
             turns.append((span[0] + lag, span[1] + lag, segment.speaker))
@@ -112,11 +115,11 @@ def speaker_spans(transcript: Result, heard: Result) -> dict[str, Floats]:
             if word.start is not None and word.end is not None and word.speaker not in (None, segment.speaker)
             if word.speaker is not None
         ]
-    writer, ids = _owners(turns, _length(heard), alone=True)
-    voice = _owners(heard.turns(), _length(heard), alone=True)[0]
+    labelled, ids = _frame_labels(turns, _length(heard), alone=True)
+    voice = _frame_labels(heard.turns(), _length(heard), alone=True)[0]
     spans = {}
     for number, id in enumerate(ids):
-        theirs = (writer == number) & (voice >= 0)
+        theirs = (labelled == number) & (voice >= 0)
         if theirs.any():
             runs = true_runs(theirs & (voice == np.bincount(voice[theirs]).argmax())) * STEP
             if len(runs := runs[runs[:, 1] - runs[:, 0] >= SHORTEST_SPAN]):
@@ -124,18 +127,18 @@ def speaker_spans(transcript: Result, heard: Result) -> dict[str, Floats]:
     return spans
 
 
-def _length(heard: Result) -> Seconds:
-    return heard.duration or max((end for _, end, _ in heard.turns()), default=0.0)
+def _length(diarization: Result) -> Seconds:
+    return diarization.duration or max((end for _, end, _ in diarization.turns()), default=0.0)
 
 
-def _owners(
+def _frame_labels(
     turns: list[tuple[Seconds, Seconds, str]], length: Seconds, alone: bool
 ) -> tuple[Ints, list[str]]:
     """Who speaks in each frame, as an index into the ids. In overlap, `SEVERAL` or the longer turn's."""
-    owners = np.full(round(length / STEP) + 1, SILENCE, np.int32)
+    labels = np.full(round(length / STEP) + 1, SILENCE, np.int32)
     numbers: dict[str, int] = {}
     for start, end, speaker in sorted(turns, key=lambda turn: turn[1] - turn[0]):
         number = numbers.setdefault(speaker, len(numbers))
-        frames = owners[max(round(start / STEP), 0) : max(round(end / STEP), 0)]
+        frames = labels[max(round(start / STEP), 0) : max(round(end / STEP), 0)]
         frames[:] = np.where((frames == SILENCE) | (frames == number), number, SEVERAL) if alone else number
-    return owners, list(numbers)
+    return labels, list(numbers)

@@ -40,10 +40,13 @@ def _log_odds(cues: Floats, windows: Ints) -> Floats:
     """[lags]. A cue fits where it holds one voice and no silence, and that voice starts and stops with it."""
     inside = cues[:, :1] + (cues[:, 1:] - cues[:, :1]) * np.linspace(0.1, 0.8, 6)
     points = np.hstack([cues[:, :1] - 0.3, inside, cues[:, 1:] + 0.2])
-    heard = windows[np.round(points / STEP).astype(int) % len(windows)]
-    speech = heard >= 0
-    one_voice = ((heard[:, 1:4] == heard[:, 4:7]) & speech[:, 1:4]).mean(axis=1)
-    starts, stops = speech[:, 2] & (heard[:, 0] != heard[:, 2]), speech[:, 5] & (heard[:, 7] != heard[:, 5])
+    labels = windows[np.round(points / STEP).astype(int) % len(windows)]
+    speech = labels >= 0
+    one_voice = ((labels[:, 1:4] == labels[:, 4:7]) & speech[:, 1:4]).mean(axis=1)
+    starts, stops = (
+        speech[:, 2] & (labels[:, 0] != labels[:, 2]),
+        speech[:, 5] & (labels[:, 7] != labels[:, 5]),
+    )
     odds = np.exp(SHARPNESS * (one_voice + 0.25 * starts + 0.25 * stops))
     # In the middle of a monologue every lag fits alike, and the cue says nothing.
     return np.asarray(np.log(odds / odds.mean(axis=1, keepdims=True)).sum(axis=0))

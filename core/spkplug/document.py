@@ -1,4 +1,4 @@
-"""A text file, decoded and parsed once however many formats look at it."""
+"""A file, decoded and parsed once however many formats look at it."""
 
 import json
 from functools import cached_property
@@ -7,45 +7,88 @@ from typing import Any, Self
 
 import attrs
 
-from spkplug.errors import InputError
+from spkplug.errors import InputError, UsageError
 from spkplug.files import reading
 
 # Ten hours of the wordiest recogniser's JSON take about 50 MB, and nest 10 deep.
 MAX_BYTES = 200_000_000
 MAX_NESTING = 100
-# Below this, too few letters tell the code pages apart ("Hélène" or "Hélčne"), and Western is likeliest.
-TELLING_CONFIDENCE = 0.05
+# Below this, chardet has too few letters to tell the code pages apart ("Hélène" or "Hélčne").
+MIN_CONFIDENCE = 0.05
 
 
-def _plain_newlines(text: str) -> str:
-    # Files joined with `cat` have a byte order mark at each seam.
-    return text.replace("\ufeff", "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+def check_encoding(name: str | None) -> None:
+    try:
+        b"text".decode(name or "utf-8", "replace")
+    except (LookupError, ValueError):
+        raise UsageError(f"--encoding {name}: no such encoding. Give one such as utf-8 or cp1252.") from None
 
 
 @attrs.frozen(slots=False)
 class Document:
-    """`recording` says which one is wanted from a file that holds several. Lines end in `\\n`."""
+    """A text format reads `text` or `json`, and a binary format reads `data`.
+
+    `recording` picks one from a file that holds several. `encoding` is for a file that is not Unicode.
+    A `name_list` is too short for chardet to be sure of, so it may be in Western Excel's code page.
+    """
 
     path: Path
-    text: str = attrs.field(converter=_plain_newlines, repr=False)
+    _content: str | bytes = attrs.field(alias="text", repr=False)
     recording: str
+    encoding: str | None = None
+    name_list: bool = False
 
     @classmethod
-    def open(cls, path: Path, recording: str | None = None) -> Self:
-        from chardet import EncodingEra, detect
-
+    def open(
+        cls, path: Path, recording: str | None = None, *, encoding: str | None = None, name_list: bool = False
+    ) -> Self:
+        check_encoding(encoding)
+        name_list = name_list or path.name == "corrections.csv"
         with reading(path):
             if path.stat().st_size > MAX_BYTES:
                 limit = f"{MAX_BYTES // 10**6} MB"
                 raise InputError(f"{path}: larger than {limit}, the limit for a transcript. Split it.")
             if not path.is_file():
                 raise InputError(f"{path}: not a file. Give the transcript itself.")
-            data = path.read_bytes()
-        found = detect(data, encoding_era=EncodingEra.MODERN_WEB, max_bytes=MAX_BYTES)
-        if found["encoding"] is None:
-            raise InputError(f"{path}: not a text file. Export the transcript as text, in UTF-8.")
-        encoding = found["encoding"] if found["confidence"] >= TELLING_CONFIDENCE else "cp1252"
-        return cls(path, data.decode(encoding, "replace"), recording or path.stem)
+            return cls(path, path.read_bytes(), recording or path.stem, encoding, name_list)
+
+    @property
+    def data(self) -> bytes:
+        return self._content if isinstance(self._content, bytes) else self._content.encode(errors="replace")
+
+    @cached_property
+    def text(self) -> str:
+        """Lines end in `\\n`. Files joined with `cat` have a byte order mark at each seam, which goes."""
+        text = self._content if isinstance(self._content, str) else self._decoded(self._content)
+        return text.replace("\ufeff", "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+    def _decoded(self, data: bytes) -> str:
+        from chardet import EncodingEra, detect_all
+
+        guesses = detect_all(data, True, encoding_era=EncodingEra.MODERN_WEB, max_bytes=MAX_BYTES)
+        if (best := guesses[0]["encoding"] or "").lower().startswith("utf"):
+            return data.decode(best, "replace")
+        if not best and not self.encoding:
+            raise self.error("not a text file. Export the transcript as text, in UTF-8.")
+        # chardet is sure that a long UTF-8 file with one stray byte is in a code page, and that garbles it.
+        utf8, is_json = data.decode("utf-8", "replace"), self.path.suffix.lower() == ".json"
+        damaged = 0 < 2 * utf8.count("\ufffd") <= len(utf8) - len(utf8.encode("ascii", "ignore"))
+        if damaged and (is_json or self.encoding):
+            return utf8 if is_json else data.decode(self.encoding or "", "replace")
+        listed = "Windows-1252" if self.name_list else None
+        sure = (
+            g["encoding"] for g in guesses if g["confidence"] >= MIN_CONFIDENCE or g["encoding"] == listed
+        )
+        advice = (
+            f"Save it as UTF-8, or name its encoding, as in --encoding {'utf-8' if damaged else 'cp1252'}."
+        )
+        if not (encoding := self.encoding or ("UTF-8" if is_json or damaged else next(sure, None))):
+            raise self.error(f"not valid UTF-8, and has too little text to tell its encoding. {advice}")
+        try:
+            return data.decode(encoding)
+        except UnicodeDecodeError as error:
+            line = data.count(b"\n", 0, error.start) + 1
+            raise self.error(f"a byte is not valid {encoding}. {advice}", line) from None
 
     @cached_property
     def json(self) -> Any:

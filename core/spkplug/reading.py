@@ -9,7 +9,7 @@ import attrs
 
 from spkplug.arrays import Seconds
 from spkplug.base.format import Format
-from spkplug.document import Document
+from spkplug.document import Document, check_encoding
 from spkplug.errors import InputError, PluginError, SpkplugError, described
 from spkplug.registry import Registry, default_registry
 from spkplug.result import Result
@@ -51,14 +51,19 @@ class Probe:
     problem: str | None = None
 
 
-def read(path: Path | str, recording: str | None = None, registry: Registry | None = None) -> Result:
+def read(
+    path: Path | str,
+    recording: str | None = None,
+    registry: Registry | None = None,
+    encoding: str | None = None,
+) -> Result:
     """`recording` names the result, and picks it from a file that holds several. It defaults to the stem."""
-    return _read(Document.open(Path(path), recording), registry)
+    return _read(Document.open(Path(path), recording, encoding=encoding), registry)
 
 
-def read_all(path: Path | str, registry: Registry | None = None) -> list[Result]:
+def read_all(path: Path | str, registry: Registry | None = None, encoding: str | None = None) -> list[Result]:
     """Every recording in a file, each under the name that the file gives it, or else under its stem."""
-    document = Document.open(Path(path))
+    document = Document.open(Path(path), encoding=encoding)
     reader = _reader(document, registry)
     return _call(reader, reader.read_all, document)
 
@@ -68,9 +73,9 @@ def read_text(text: str, suffix: str, recording: str, registry: Registry | None 
     return _read(Document(Path(recording + suffix), text, recording), registry)
 
 
-def read_uem(path: Path | str) -> dict[str, list[tuple[Seconds, Seconds]]]:
+def read_uem(path: Path | str, encoding: str | None = None) -> dict[str, list[tuple[Seconds, Seconds]]]:
     """The spans to score, by recording, from lines of `recording channel start end`."""
-    document = Document.open(Path(path))
+    document = Document.open(Path(path), encoding=encoding)
     spans: dict[str, list[tuple[Seconds, Seconds]]] = {}
     for number, line in enumerate(document.text.split("\n"), 1):
         if not line.strip() or line.lstrip().startswith((";", "#")):
@@ -91,13 +96,19 @@ def readable(path: Path | str, registry: Registry | None = None) -> bool:
     return bool(_by_suffix(Path(path), registry))
 
 
-def probe(path: Path | str, recording: str | None = None, registry: Registry | None = None) -> Probe:
+def probe(
+    path: Path | str,
+    recording: str | None = None,
+    registry: Registry | None = None,
+    encoding: str | None = None,
+) -> Probe:
     """Never raises for a bad file. It opens only a `readable` one, and hands back what it read."""
+    check_encoding(encoding)
     if not (candidates := _by_suffix(Path(path), registry)):
         return Probe(problem=f"{path}: no format reads files with this suffix.")
     name = candidates[-1].name  # Until the content says better: a truncated file is still a transcript.
     try:
-        document = Document.open(Path(path), recording)
+        document = Document.open(Path(path), recording, encoding=encoding)
         reader = _reader(document, registry)
         name = reader.name
         result = _call(reader, reader.read, document)
@@ -127,7 +138,7 @@ def _reader(document: Document, registry: Registry | None) -> Format:
         if _call(reader, reader.recognizes, document):
             return reader
     known = sorted({"." + suffix.split(".")[-1] for cls in _readers(registry) for suffix in cls.suffixes})
-    if not document.text.strip():
+    if not document.data.strip(b"\xef\xbb\xbf \t\r\n"):
         cause = "the file is empty. Export the transcript again."
     elif document.path.suffix.lower() in known:
         cause = "holds no transcript that spkplug knows. `spkplug list` shows the formats."

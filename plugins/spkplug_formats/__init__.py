@@ -2,7 +2,7 @@
 
 from spkplug import Format, hookimpl
 from spkplug_formats.ass import Ass
-from spkplug_formats.assembly import assemble
+from spkplug_formats.assembly import assemble, talk_times
 from spkplug_formats.audacity import Audacity
 from spkplug_formats.captions import Subtitles
 from spkplug_formats.elan import Elan
@@ -15,7 +15,7 @@ from spkplug_formats.speakers import name_in
 from spkplug_formats.subrip import Srt, Vtt
 from spkplug_formats.text import Text
 from spkplug_formats.textgrid import TextGrid
-from spkplug_formats.whisper import Whisper
+from spkplug_formats.whisper import Whisper, read_parsed
 
 __all__ = [
     "Ass",
@@ -38,6 +38,8 @@ __all__ = [
     "Whisper",
     "assemble",
     "name_in",
+    "read_parsed",
+    "talk_times",
 ]
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import attrs
 
 from spkplug import OutputError, Result, Seconds, Segment, Word, name_key
+from spkplug_formats.languages import language_code
 from spkplug_formats.speakers import speaker_for
 
 # Gives a length to words that have only a start.
@@ -32,6 +33,22 @@ def assemble(
     ordered.sort(key=lambda segment: segment.start or 0)
     speakers = tuple(speaker_for(id) for id in ids_in(ordered))
     return Result(recording, tuple(ordered), speakers, duration, extra=extra or {})
+
+
+def recognised(result: Result, language: Any = None) -> Result:
+    """Marks the words as a speech recogniser's, which spells names by ear."""
+    return attrs.evolve(result, language=language_code(language), pipeline={"words": "recognised"})
+
+
+def talk_times(result: Result) -> dict[str, Seconds]:
+    """How long each speaker talks, by id. Overlap with oneself counts once. Empty for untimed text."""
+    totals: dict[str, Seconds] = {}
+    reached: dict[str, Seconds] = {}
+    for start, end, id in sorted(result.turns()):
+        since = max(start, reached.get(id, start))
+        reached[id] = max(since, end)
+        totals[id] = totals.get(id, 0.0) + reached[id] - since
+    return {speaker.id: totals.get(speaker.id, 0.0) for speaker in result.speakers if totals}
 
 
 def ids_in(segments: Iterable[Segment]) -> list[str]:

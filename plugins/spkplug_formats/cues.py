@@ -1,5 +1,6 @@
 """From subtitle cues to segments. Each segment keeps its cue, so that a writer can give it back."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import Any, Self
@@ -9,6 +10,7 @@ import attrs
 from spkplug import Result, Seconds, Segment, Word, name_key
 from spkplug_align.dialogue import is_speech
 from spkplug_formats.assembly import assemble
+from spkplug_formats.languages import language_code
 from spkplug_formats.markup import DIALECTS, parse
 from spkplug_formats.prefixes import (
     Prefix,
@@ -106,7 +108,11 @@ def result_of(recording: str, cues: Sequence[Cue], extra: Mapping[str, Any] | No
             elif carry and speaker is not None and is_speech(part.text):
                 part = attrs.evolve(part, speaker=speaker)
             segments.append(part)
-    return assemble(recording, segments, extra=extra)
+    header = "".join(text for key, text in (extra or {}).items() if key.endswith("_header"))
+    stated = re.search(r"^Language: *(.*)", header, re.MULTILINE)
+    return attrs.evolve(
+        assemble(recording, segments, extra=extra), language=stated and language_code(stated[1])
+    )
 
 
 def _echoes(shown: _Shown) -> list[Prefix]:

@@ -10,13 +10,17 @@ from typing import Any
 import attrs
 
 from spkplug import Candidate, Document, Evidence, Format, Media, Result, Segment, Speaker, Word
-from spkplug_formats.assembly import ids_in
+from spkplug_formats.assembly import ids_in, talk_times
+from spkplug_formats.languages import language_code
 from spkplug_formats.speakers import speaker_for
 from spkplug_formats.values import first, label, one_line, probability, seconds, table, tables, top
 
 VERSION = 1
 _SOURCES = ("voice", "text", "transcript", "learned", "correction")
-_RESULT_KEYS = {"format", "version", "recording", "duration", "media", "pipeline", "speakers", "segments"}
+_RESULT_KEYS = {
+    *("format", "version", "recording", "duration", "language"),
+    *("media", "pipeline", "speakers", "segments"),
+}
 _SEGMENT_KEYS = {"start", "end", "speaker", "speaker_id", "confidence", "text", "words"}
 _WORD_KEYS = {"word", "start", "end", "speaker", "speaker_id"}
 
@@ -32,7 +36,7 @@ class Json(Format):
         return bool(top(document, "format") == "spkplug")
 
     def read(self, document: Document) -> Result:
-        data = document.json
+        data = top(document)
         version = label(data.get("version")) or ""
         if not re.fullmatch(r"[1-9]\d{0,5}(?:\.\d+)?", version):
             raise document.error("the result has no valid `version`. Run spkplug on its source again.")
@@ -44,6 +48,7 @@ class Json(Format):
         segments = tuple(_segment(item) for item in tables(data.get("segments")))
         speakers = {speaker.id: speaker for speaker in map(_speaker, tables(data.get("speakers")))}
         speakers |= {id: speaker_for(id) for id in ids_in(segments) if id not in speakers}
+        language = label(data.get("language"))  # The first release kept its source's spelling.
         return Result(
             one_line(data.get("recording")) or document.recording,
             segments,
@@ -52,10 +57,11 @@ class Json(Format):
             _media(table(data.get("media")), document.path),
             {key: one_line(value) for key, value in table(data.get("pipeline")).items()},
             _others(data, _RESULT_KEYS),
+            language=language_code(language) or language,
         )
 
     def write(self, result: Result, destination: Path | None = None) -> str:
-        labels = result.labels()
+        labels, talk = result.labels(), talk_times(result)
         media = result.media and attrs.evolve(result.media, path=_relative(result.media.path, destination))
         return dump_rows(
             {
@@ -63,9 +69,10 @@ class Json(Format):
                 "version": VERSION,
                 "recording": result.recording,
                 "duration": _rounded(result.duration),
+                **_given(language=result.language),
                 "media": attrs.asdict(media) if media else None,
                 "pipeline": dict(result.pipeline),
-                "speakers": [_speaker_row(speaker) for speaker in result.speakers],
+                "speakers": [_speaker_row(speaker, talk.get(speaker.id)) for speaker in result.speakers],
                 "segments": [_segment_row(segment, labels) for segment in result.segments],
             }
             | _others(result.extra, _RESULT_KEYS)
@@ -134,7 +141,7 @@ def _evidence(item: dict[str, Any]) -> tuple[Evidence, ...]:
     )
 
 
-def _speaker_row(speaker: Speaker) -> dict[str, Any]:
+def _speaker_row(speaker: Speaker, talk_time: float | None) -> dict[str, Any]:
     candidates = [
         _given(name=c.name, confidence=_rounded(c.confidence, 6), evidence=_evidence_rows(c.evidence))
         for c in speaker.candidates
@@ -144,7 +151,13 @@ def _speaker_row(speaker: Speaker) -> dict[str, Any]:
         "name": speaker.name,
         "confidence": _rounded(speaker.confidence, 6),
         "source": speaker.source,
-    } | _given(voice=speaker.voice, evidence=_evidence_rows(speaker.evidence), candidates=candidates)
+        "seconds": _rounded(talk_time),
+    } | _given(
+        spelt_by_ear=speaker.spelt_by_ear or None,
+        voice=speaker.voice,
+        evidence=_evidence_rows(speaker.evidence),
+        candidates=candidates,
+    )
 
 
 def _speaker(item: dict[str, Any]) -> Speaker:
@@ -158,7 +171,8 @@ def _speaker(item: dict[str, Any]) -> Speaker:
     )
     confidence = probability(item.get("confidence")) or 0.0
     name, voice = label(item.get("name")), label(item.get("voice"))
-    return Speaker(id, name, confidence, item.get("source"), voice, _evidence(item), candidates)
+    source, by_ear = item.get("source"), item.get("spelt_by_ear") is True
+    return Speaker(id, name, confidence, source, voice, _evidence(item), candidates, spelt_by_ear=by_ear)
 
 
 def _segment_row(segment: Segment, labels: Mapping[str, str]) -> dict[str, Any]:

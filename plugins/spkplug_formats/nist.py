@@ -2,6 +2,7 @@
 
 import re
 from abc import abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
 
 from spkplug import Document, Format, Result, Segment, name_key
@@ -95,6 +96,9 @@ class Rttm(_Records):
             for start, end, segment in spans(result, self.name)
             if segment.speaker is not None and (length := round(end, 3) - round(start, 3)) > 0
         )
+
+    def write_all(self, results: Sequence[Result], destination: Path | None = None) -> str:
+        return "".join(map(self.write, results))
 
 
 class Stm(_Records):

@@ -6,7 +6,7 @@ from typing import Any
 import attrs
 
 from spkplug import Document, Format, Result, Segment, Word
-from spkplug_formats.assembly import assemble, segments_of
+from spkplug_formats.assembly import assemble, recognised, segments_of
 from spkplug_formats.values import first, label, one_line, seconds, table, tables, top
 from spkplug_formats.whisper import word_from
 
@@ -24,7 +24,7 @@ class AssemblyAi(Format):
         return "utterances" in data or ("words" in data and ("audio_url" in data or "audio_duration" in data))
 
     def read(self, document: Document) -> Result:
-        data = document.json
+        data = top(document)
         if data.get("status") not in (None, "completed"):
             cause = one_line(data.get("error") or data["status"])
             raise document.error(f"AssemblyAI did not finish this transcript ({cause}). Fetch it again.")
@@ -44,7 +44,8 @@ class AssemblyAi(Format):
             text = one_line(first(turn, "text", "transcript"))
             segments += segments_of(words(turn)) or [Segment(start, end, label(turn.get("speaker")), text)]
         duration = seconds(data.get("audio_duration"))
-        return assemble(document.recording, segments or segments_of(words(data)), duration)
+        result = assemble(document.recording, segments or segments_of(words(data)), duration)
+        return recognised(result, data.get("language_code"))
 
 
 class Deepgram(Format):
@@ -66,7 +67,8 @@ class Deepgram(Format):
                     words = [attrs.evolve(word, speaker=_on_channel(number, word.speaker)) for word in words]
                 text = one_line(best.get("transcript"))
                 segments += segments_of(words) or [Segment(None, None, text=text)] * bool(text)
-        return assemble(document.recording, segments, seconds(top(document, "metadata", "duration")))
+        result = assemble(document.recording, segments, seconds(top(document, "metadata", "duration")))
+        return recognised(result, channels[0].get("detected_language") if channels else None)
 
 
 class Aws(Format):
@@ -109,7 +111,7 @@ class Aws(Format):
                     word = attrs.evolve(word, speaker=listed.get(word.start, latest))
                 _add(words, word, punctuation=item.get("type") == "punctuation")
             segments += segments_of(words)
-        return assemble(document.recording, segments)
+        return recognised(assemble(document.recording, segments), top(document, "results", "language_code"))
 
 
 class Rev(Format):
@@ -137,7 +139,7 @@ class Rev(Format):
                 )
                 _add(words, word, punctuation=word.start is None and not any(map(str.isalnum, word.text)))
             segments += segments_of(words)
-        return assemble(document.recording, segments)
+        return recognised(assemble(document.recording, segments), top(document, "language"))
 
 
 def _on_channel(number: int, speaker: str | None) -> str:

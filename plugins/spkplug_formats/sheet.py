@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,17 +68,21 @@ class Csv(Format):
         return assemble(document.recording, segments)
 
     def write(self, result: Result, destination: Path | None = None) -> str:
-        labels = result.labels()
+        return self.write_all([result], destination)
+
+    def write_all(self, results: Sequence[Result], destination: Path | None = None) -> str:
         delimiter = "\t" if destination is not None and destination.suffix.lower() == ".tsv" else ","
         out = io.StringIO()
         # Without the byte order mark, Excel garbles every accent.
         out.write("\ufeff" + delimiter.join(_WRITTEN) + "\n")
         # All text is quoted, or a spreadsheet that parts cells at semicolons could find a formula inside it.
         writer = csv.writer(out, delimiter=delimiter, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-        for s in result.segments:
-            start, end, confidence = (_number(value) for value in (s.start, s.end, s.confidence))
-            name, id, text = (_guarded(value) for value in (labels.get(s.speaker or ""), s.speaker, s.text))
-            writer.writerow([_guarded(result.recording), start, end, name, id, confidence, text])
+        for result in results:
+            labels = result.labels()
+            for s in result.segments:
+                start, end, confidence = (_number(value) for value in (s.start, s.end, s.confidence))
+                name, id, text = map(_guarded, (labels.get(s.speaker or ""), s.speaker, s.text))
+                writer.writerow([_guarded(result.recording), start, end, name, id, confidence, text])
         return out.getvalue()
 
 

@@ -17,6 +17,19 @@ CLOCK = r"(?:\d{1,4}:)?\d{1,4}:\d{1,2}(?:[.,]\d{1,9})?"
 # Thousands as a spreadsheet groups them, where the decimal mark leaves no doubt: 1,265.5 or 1.265,5.
 GROUPED = r"\d{1,3}(?:(?:[,'’ \xa0\u202f]\d{3}){1,3}\.|(?:[.'’ \xa0\u202f]\d{3}){1,3},)\d{1,20}"
 _UNPRINTABLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff]")
+# Servers wrap a recogniser's answer in an object with one of these keys, beside a status or a job id.
+_WRAPPERS = (
+    "result",
+    "results",
+    "output",
+    "data",
+    "response",
+    "body",
+    "transcript",
+    "transcription",
+    "segments",
+)
+_CONTENTS = ("segments", "transcription", "utterances", "words", "chunks", "monologues", "sentences", "lines")
 _MISSING = frozenset({"", "<na>", "nan", "null", "none", "n/a"})
 
 
@@ -124,9 +137,28 @@ def first(item: dict[str, Any], *keys: str) -> Any:
 def top(document: Document, *keys: str) -> Any:
     """The JSON value at a path of keys, or None if the document has another shape."""
     value = document.json if document.text and not document.text.isspace() else None
+    value = _unwrapped(value) or value
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
+
+
+def _unwrapped(value: Any, depth: int = 3) -> Any:
+    """The object that holds a transcript's lists, at the top or inside a server's wrappers."""
+    if isinstance(value, list):
+        return _unwrapped(value[0], 0) if len(value) == 1 and "segments" in _keys(value[0]) else value
+    if not isinstance(value, dict):
+        return None
+    if any(isinstance(value.get(key), list) for key in _CONTENTS) or (
+        {"channels", "items"} & _keys(value.get("results"))
+    ):
+        return value
+    inner = (_unwrapped(value.get(key), depth - 1) for key in _WRAPPERS if depth)
+    return next(filter(None, inner), None)
+
+
+def _keys(value: Any) -> set[str]:
+    return set(value) if isinstance(value, dict) else set()
 
 
 @contextmanager

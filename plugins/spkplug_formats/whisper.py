@@ -1,12 +1,14 @@
 """Lists of segments in JSON: Whisper, WhisperX and the many tools that copy them."""
 
+import json
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import attrs
 
-from spkplug import Document, Format, Result, Segment, Word
-from spkplug_formats.assembly import assemble, segments_of
+from spkplug import Document, Format, InputError, Result, Segment, Word, read_text
+from spkplug_formats.assembly import assemble, recognised, segments_of
 from spkplug_formats.values import first, label, one_line, probability, seconds, table, tables, time_unit, top
 
 _LISTS = ("segments", "speakers", "chunks", "transcription", "sentences", "lines", "word_segments", "words")
@@ -30,8 +32,8 @@ class Whisper(Format):
         return _items(data) is not None or (isinstance(data, dict) and _is_wordless(data))
 
     def read(self, document: Document) -> Result:
-        data = document.json if isinstance(document.json, dict) else {}
-        items = tables(_items(document.json))
+        data = root if isinstance(root := top(document), dict) else {}
+        items = tables(_items(root))
         unit = _unit(items)
         if items and (items[0].get("word") or items[0].get("type") == "word" or _is_words(data, items)):
             segments = segments_of(_words(items, unit))
@@ -40,12 +42,37 @@ class Whisper(Format):
             segments = _with_words(segments, _words(tables(data.get("words")), unit))
         if not items and (text := one_line(data.get("text"))):
             segments = [Segment(None, None, text=text)]
-        language = first(data, "language", "language_code")
-        extra = {"language": one_line(language)} if isinstance(language, str) else {}
         duration = (
             data.get("duration") if unit == 1 and isinstance(data.get("duration"), int | float) else None
         )
-        return assemble(document.recording, segments, seconds(duration), extra)
+        result = recognised(assemble(document.recording, segments, seconds(duration)), _language(document))
+        # Without times, a list of speakers and their words may as well be a person's work.
+        typed = result.speakers and result.segments[0].start is None
+        return attrs.evolve(result, pipeline={}) if typed else result
+
+
+def read_parsed(transcript: Mapping[str, Any] | list[Any], recording: str) -> Result:
+    """A recogniser's result that is already in memory, such as WhisperX's dict."""
+    try:
+        text = json.dumps(transcript, default=_plain)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"{recording}: the transcript must be made of dicts and lists ({error}).") from error
+    return read_text(text, ".json", recording)
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):  # Aligners leave numpy's and torch's numbers among the times.
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"it holds a {type(value).__name__}")
+
+
+def _language(document: Document) -> Any:
+    if "translate" in (top(document, "task"), top(document, "params", "translate") and "translate"):
+        return "en"  # The file names the language that was spoken, but Whisper translates into English.
+    keys = ("language", "language_code", "detected_language")
+    return next(filter(None, (top(document, key) for key in keys)), top(document, "result", "language"))
 
 
 def word_from(item: dict[str, Any], text: Any, unit: float = 1.0, speaker: str | None = None) -> Word:

@@ -2,8 +2,8 @@ import attrs
 import pytest
 
 import spkplug
-from spkplug import Format, InputError, PluginError, Registry, Timing, document
-from transcript_files import parse, said, srt
+from spkplug import Format, InputError, PluginError, Registry, Timing, UsageError, document
+from transcript_files import parse, result, said, srt
 
 WESTERN = ["Zoë: Café’s open — it’s “fine”.", "René: Où est la bibliothèque ?"]
 RUSSIAN = ["Иван: Привет, как твои дела сегодня?", "Мария: Спасибо, всё хорошо, а у тебя?"]
@@ -12,11 +12,10 @@ RUSSIAN = ["Иван: Привет, как твои дела сегодня?", "
 @pytest.mark.parametrize(
     ("encoding", "lines"),
     [
-        *((name, WESTERN) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")),
+        *((name, WESTERN) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le")),
+        ("cp1252", [*WESTERN, *(f"Zoë: We left on day {n}, and the ferry came back." for n in range(20))]),
         ("cp1251", RUSSIAN),
         ("cp1250", ["Paweł: Dzień dobry, jak się pani dziś czuje?", "Małgorzata: Dziękuję, już lepiej."]),
-        ("cp1252", ["Hélène: Hello.", "Bob: Hi."]),
-        ("cp1252", ["Zoë: Hello.", "Bob: Hi."]),
     ],
 )
 def test_usual_encodings(tmp_path, encoding, lines):
@@ -24,6 +23,71 @@ def test_usual_encodings(tmp_path, encoding, lines):
     path.write_bytes(srt(*lines).replace("\n", "\r\n").encode(encoding))
     found = spkplug.read(path)
     assert (found.recording, [": ".join(turn) for turn in said(found)]) == ("Épisode 一", lines)
+
+
+def test_a_doubtful_encoding_is_asked_for(tmp_path):
+    (path := tmp_path / "a.srt").write_bytes(srt("Hélène: Hello.", "Bob: Hi.").encode("cp1252"))
+    with pytest.raises(InputError, match=r"a\.srt: .*too little text.*--encoding"):
+        spkplug.read(path)
+    found = [spkplug.read(path, encoding="cp1252"), spkplug.probe(path, encoding="latin-1").result]
+    for each in [*found, *spkplug.read_all(path, encoding="Windows-1252")]:
+        assert said(each)[0] == ("Hélène", "Hello.")
+    with pytest.raises(InputError, match="line 3: a byte is not valid utf-8"):
+        spkplug.read(path, encoding="utf-8")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_an_encoding_given_for_a_batch_leaves_its_unicode_files_alone(tmp_path, encoding):
+    (path := tmp_path / "a.txt").write_text("\n".join(WESTERN), encoding)
+    assert said(spkplug.read(path, encoding="cp1251"))[0][0] == "Zoë"
+
+
+@pytest.mark.parametrize("call", [spkplug.read, spkplug.read_all, spkplug.probe])
+@pytest.mark.parametrize("name", ["klingon", "base64"])
+def test_an_unknown_encoding_is_a_usage_error(tmp_path, call, name):
+    with pytest.raises(UsageError, match=f"--encoding {name}"):
+        call(tmp_path / "a.srt", encoding=name)
+
+
+@pytest.mark.parametrize("filler", [0, 200])
+def test_a_stray_byte_garbles_nothing_else(tmp_path, filler):
+    text = "Hélène: Hello.\n" + "Bob: We went to the harbour and saw the ferry leave.\n" * filler
+    (path := tmp_path / "a.txt").write_bytes(text.encode() + b"Bob: Caf\xe9 au lait.")
+    with pytest.raises(InputError, match=rf"line {filler + 2}: .*not valid UTF-8.*--encoding utf-8"):
+        spkplug.read(path)
+    found = said(spkplug.read(path, encoding="utf-8"))
+    assert (found[0], found[-1]) == (("Hélène", "Hello."), ("Bob", "Caf\ufffd au lait."))
+
+
+def test_json_with_a_character_cut_in_two_is_read(tmp_path):
+    (path := tmp_path / "a.json").write_bytes(
+        '[{"start": 0, "end": 1, "text": "Hélène", "x": "'.encode() + b'\xc3"}]'
+    )
+    assert said(spkplug.read(path)) == said(spkplug.read(path, encoding="cp1252")) == [(None, "Hélène")]
+
+
+def test_json_is_never_taken_for_a_code_page(tmp_path):
+    text = '[{"start": 0, "end": 9, "text": "' + " ".join(RUSSIAN) + '"}]'
+    (path := tmp_path / "a.json").write_bytes(text.encode("cp1251"))
+    with pytest.raises(InputError, match=r"not valid UTF-8.*--encoding"):
+        spkplug.read(path)
+    assert said(spkplug.read(path, encoding="cp1251")) == [(None, " ".join(RUSSIAN))]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        *(("Hélène", each) for each in ("cp1252", "utf-8", "utf-8-sig", "utf-16")),
+        ("Zoë O’Brien", "cp1252"),
+        ("Иван Петров", "cp1251"),
+        ("Paweł Małgorzata Dziękuję", "cp1250"),
+    ],
+)
+def test_a_short_list_of_names_reads_as_excel_saved_it(tmp_path, name, encoding):
+    (path := tmp_path / "a.csv").write_bytes(
+        f"recording,speaker,name\r\nep1,@1:02,{name}\r\n".encode(encoding)
+    )
+    assert document.Document.open(path, name_list=True).text.endswith(f",{name}\n")
 
 
 @pytest.mark.parametrize(
@@ -52,6 +116,17 @@ def test_several_recordings_in_one_file(tmp_path):
     (tmp_path / "all.rttm").write_text("SPEAKER a 1 0 1 <NA> <NA> x\nSPEAKER b 1 2 1 <NA> <NA> y")
     assert [result.recording for result in spkplug.read_all(tmp_path / "all.rttm")] == ["a", "b"]
     assert spkplug.read(tmp_path / "all.rttm", "b").turns() == [(2, 3, "y")]
+
+
+@pytest.mark.parametrize("name", ["csv", "rttm"])
+def test_several_results_are_written_into_one_file(tmp_path, name):
+    results = [attrs.evolve(result((n, n + 1, "x")), recording=each) for n, each in enumerate("ab")]
+    (path := tmp_path / f"all.{name}").write_text(
+        spkplug.default_registry().of_kind("format")[name]().write_all(results), "utf-8"
+    )
+    assert [spkplug.read(path, each).turns() for each in "ab"] == [[(0, 1, "x")], [(1, 2, "x")]]
+    with pytest.raises(UsageError, match="holds one recording"):
+        spkplug.default_registry().of_kind("format")["srt"]().write_all(results)
 
 
 def test_uem(tmp_path):

@@ -1,9 +1,11 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from spkplug import InputError, OutputError, Timing
+from spkplug_formats import read_parsed
 from transcript_files import parse, said, times, write
 
 HELLO = [(1.0, 1.4, "Hello,"), (1.5, 2.0, "Ada."), (2.5, 3.0, "Hi.")]
@@ -166,3 +168,57 @@ def test_a_value_of_the_wrong_type_gives_a_result_or_a_message(dialect):
         except (InputError, OutputError):
             outcomes.add("message")
     assert outcomes == {"result", "message"}
+
+
+SEGMENTS = [{"start": 0.5, "end": 2.0, "text": " Hello there.", "speaker": "SPEAKER_00"}]
+
+
+@pytest.mark.parametrize(
+    ("data", "language"),
+    [
+        ({"segments": SEGMENTS, "language": "german"}, "de"),
+        ({"segments": SEGMENTS, "language_code": "fra"}, "fr"),
+        ({"segments": SEGMENTS, "language": "de", "task": "translate"}, "en"),
+        ({"transcription": SEGMENTS, "result": {"language": "pt"}}, "pt"),
+        ({"transcription": SEGMENTS, "result": {"language": "auto"}}, None),
+        ({"utterances": SEGMENTS, "language_code": "en_us"}, "en"),
+        ({"results": {"items": [], "language_code": "es-US"}}, "es"),
+        ({"results": {"channels": [{"detected_language": "nl"}]}}, "nl"),
+    ],
+)
+def test_a_recogniser_states_its_language(data, language):
+    found = parse(data, ".json")
+    assert (found.language, found.pipeline) == (language, {"words": "recognised"})
+
+
+def test_subtitles_may_state_a_language_and_are_not_marked_as_recognised():
+    found = parse("WEBVTT\nKind: captions\nLanguage: de-AT\n\n00:01.000 --> 00:02.000\nServus.", ".vtt")
+    assert (found.language, found.pipeline) == ("de", {})
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        {"status": "completed", "result": {"segments": SEGMENTS, "language": "en"}},
+        {"id": 7, "output": {"data": {"segments": SEGMENTS}}},
+        {"result": SEGMENTS},
+        {"segments": {"segments": SEGMENTS}},
+        [{"segments": SEGMENTS}],
+        {"data": {"utterances": [SEGMENTS[0] | {"start": 500, "end": 2000}]}},
+    ],
+)
+def test_a_transcript_inside_a_servers_answer_is_read(data):
+    found = parse(data, ".json")
+    assert (said(found), times(found)) == ([("SPEAKER_00", "Hello there.")], [(0.5, 2)])
+
+
+def test_a_parsed_transcript_may_hold_numpys_numbers():
+    aligned = [
+        {"word": "Route", "start": np.float32(0.5), "end": np.float64(1)},
+        {"word": "66", "start": np.nan},
+    ]
+    found = read_parsed({"segments": ({"start": 0.5, "end": np.int64(2), "words": aligned},)}, "talk")
+    assert (found.recording, said(found), times(found)) == ("talk", [(None, "Route 66")], [(0.5, 2)])
+    assert [word.start for word in found.segments[0].words] == [0.5, None]
+    with pytest.raises(InputError, match="holds a generator"):
+        read_parsed({"segments": (each for each in SEGMENTS)}, "talk")

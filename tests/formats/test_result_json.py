@@ -5,7 +5,7 @@ import attrs
 import pytest
 
 import spkplug
-from spkplug import Candidate, Evidence, InputError, Media, Word
+from spkplug import Candidate, Evidence, InputError, Media, Speaker, Word
 from spkplug_formats import Json
 from transcript_files import parse, result, write
 
@@ -25,8 +25,25 @@ def test_a_version_1_result_opens():
     assert "Penny: Joining me now is\n<i>Ada Lovelace.</i>" in write(found, "srt")
 
 
-def test_it_is_written_back_byte_for_byte():
-    assert Json().write(spkplug.read(VERSION_1), VERSION_1) == VERSION_1.read_text(encoding="utf-8")
+def test_it_is_written_back_whole_with_talk_times_added():
+    written = json.loads(Json().write(spkplug.read(VERSION_1), VERSION_1))
+    assert all(speaker.pop("seconds") >= 0 for speaker in written["speakers"])
+    assert written == json.loads(VERSION_1.read_text(encoding="utf-8"))
+
+
+def test_talk_time_counts_overlap_with_oneself_once():
+    talk = result((0, 4, "a"), (1, 2, "a"), (3, 5, "a"), (4, 6.5, "b"), (9, 10, "a"))
+    assert [row["seconds"] for row in json.loads(write(talk, "json"))["speakers"]] == [6, 2.5]
+    untimed = json.loads(write(result((None, None, "a", "Hi.")), "json"))
+    assert untimed["speakers"][0]["seconds"] is None
+
+
+def test_the_language_and_a_spelling_by_ear_are_kept():
+    talk = attrs.evolve(
+        result((0, 1, "a")), speakers=(Speaker("a", "Elsa", spelt_by_ear=True),), language="de"
+    )
+    assert parse(write(talk, "json"), ".json") == talk
+    assert parse({"format": "spkplug", "version": 1, "language": "english"}, ".json").language == "en"
 
 
 def test_the_media_path_is_relative_to_the_destination(tmp_path):

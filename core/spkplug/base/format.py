@@ -1,6 +1,6 @@
 """Between results and files."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar
 
@@ -38,9 +38,15 @@ class Format(Component):
         """Every recording in a document, for formats that can hold several."""
         return [self.read(document)]
 
-    def write(self, result: Result, destination: Path | None = None) -> str:
-        """The file's text. The core writes it; `destination` only serves to make paths relative."""
+    def write(self, result: Result, destination: Path | None = None) -> str | bytes:
+        """The file's text or bytes. `destination` only serves to make paths relative; write nothing there."""
         raise UsageError(f"The format {self.name} cannot be written.")
+
+    def write_all(self, results: Sequence[Result], destination: Path | None = None) -> str | bytes:
+        """One file for several results, for formats that can hold several."""
+        if len(results) != 1:
+            raise UsageError(f"A file in the format {self.name} holds one recording. Write csv or rttm.")
+        return self.write(results[0], destination)
 
     def write_index(self, results: Mapping[Path, Result], destination: Path) -> str | None:
         """The text of an overview of several results, keyed by where each was written, if any."""

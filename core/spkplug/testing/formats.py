@@ -26,13 +26,13 @@ FOREIGN_TEXTS = (
 )
 
 
-def _document(format: Format, text: str) -> Document:
+def _document(format: Format, text: str | bytes) -> Document:
     return Document(Path(f"scene{format.suffixes[0]}"), text, "scene")
 
 
-def _written(format: Format, result: Result) -> str:
+def _written(format: Format, result: Result) -> str | bytes:
     text = format.write(result)
-    expect(isinstance(text, str), f"`write` must return text, not {type(text).__name__}.")
+    expect(isinstance(text, str | bytes), f"`write` must return text or bytes, not {type(text).__name__}.")
     return text
 
 

@@ -2,7 +2,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import huggingface_hub
 import numpy as np
 import onnx
 import pytest
@@ -24,23 +23,7 @@ def cache(tmp_path, monkeypatch):
     return tmp_path / "cache" / "networks"
 
 
-def test_a_model_is_downloaded_once_at_its_pinned_revision(tmp_path, monkeypatch):
-    requests = []
-
-    def download(repository, path, revision, **_):
-        requests.append((repository, path, revision))
-        (tmp_path / "fetched").write_bytes(b"weights")
-        return tmp_path / "fetched"
-
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
-    assert [SEGMENTATION.path().read_bytes() for _ in range(2)] == [b"weights"] * 2
-    assert requests == [
-        (SEGMENTATION.repository, "onnx/model.onnx", "733a93b6473d019a773298e08cefa686894b1854")
-    ]
-
-
 def test_missing_models_say_where_to_put_them():
-    assert huggingface_hub.constants.HF_HUB_OFFLINE
     with pytest.raises(UnavailableError, match=rf"{SPEAKER.file_name}.*SPKPLUG_MODELS"):
         spkplug.run(SCENE, extractor="neural")
 

@@ -1,6 +1,8 @@
 """Small transcripts for tests, built in memory."""
 
 import json
+import tempfile
+from pathlib import Path
 
 import attrs
 
@@ -9,6 +11,10 @@ from spkplug import Result, Segment, Speaker
 
 
 def parse(text, suffix):
+    if isinstance(text, bytes):
+        with tempfile.TemporaryDirectory() as folder:
+            (path := Path(folder, f"show{suffix}")).write_bytes(text)
+            return spkplug.read(path)
     return spkplug.read_text(text if isinstance(text, str) else json.dumps(text), suffix, "show")
 
 

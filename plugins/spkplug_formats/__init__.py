@@ -6,6 +6,7 @@ from spkplug_formats.assembly import assemble, talk_times
 from spkplug_formats.audacity import Audacity
 from spkplug_formats.captions import Subtitles
 from spkplug_formats.elan import Elan
+from spkplug_formats.markdown import Markdown
 from spkplug_formats.native import Json
 from spkplug_formats.nist import Rttm, Stm
 from spkplug_formats.podcast import Podcast
@@ -16,6 +17,7 @@ from spkplug_formats.subrip import Srt, Vtt
 from spkplug_formats.text import Text
 from spkplug_formats.textgrid import TextGrid
 from spkplug_formats.whisper import Whisper, read_parsed
+from spkplug_formats.word import Docx
 
 __all__ = [
     "Ass",
@@ -24,8 +26,10 @@ __all__ = [
     "Aws",
     "Csv",
     "Deepgram",
+    "Docx",
     "Elan",
     "Json",
+    "Markdown",
     "Podcast",
     "Rev",
     "Rttm",
@@ -47,4 +51,4 @@ __all__ = [
 def spkplug_formats() -> list[type[Format]]:
     # Of those that share a suffix, the last to recognise a file reads it, so the loosest come first.
     json: list[type[Format]] = [Whisper, AssemblyAi, Aws, Deepgram, Rev, Podcast, Json]
-    return [*json, Srt, Vtt, Ass, Text, Audacity, Csv, Rttm, Stm, TextGrid, Elan]
+    return [*json, Srt, Vtt, Ass, Docx, Markdown, Text, Audacity, Csv, Rttm, Stm, TextGrid, Elan]

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from spkplug import Document, Result
+from spkplug_formats.assembly import in_file_order
 from spkplug_formats.captions import Caption, Subtitles
 from spkplug_formats.cues import Cue, result_of
+from spkplug_formats.highlights import without_highlights
 from spkplug_formats.markup import JOINER, escape, unescape
 from spkplug_formats.values import clock, on_line, one_line, printable, required_seconds
 
@@ -87,6 +89,7 @@ class Ass(Subtitles):
                 raise document.error("has neither [Script Info] nor Dialogue lines. Is it ASS subtitles?")
             return Result(document.recording)
         extra = {"ass_header": header.strip(), "ass_footer": footer.rstrip()}
+        cues = without_highlights(in_file_order(cues))
         return result_of(document.recording, cues, {key: value for key, value in extra.items() if value})
 
     def write(self, result: Result, destination: Path | None = None) -> str:

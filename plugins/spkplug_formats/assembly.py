@@ -4,22 +4,35 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from itertools import accumulate, pairwise
+from typing import Any, Protocol, TypeVar
 
 import attrs
 
 from spkplug import OutputError, Result, Seconds, Segment, Word, name_key
 from spkplug_formats.languages import language_code
-from spkplug_formats.speakers import speaker_for
+from spkplug_formats.speakers import is_nobody, speaker_for
 
 # Gives a length to words that have only a start.
 WORDS_PER_SECOND = 2.5
 # Where a file has only words, a segment ends at a sentence's end, at such a pause, or at so many words.
 PAUSE: Seconds = 1.5
 MOST_WORDS = 60
-_UNSPACED = "\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
-_NEEDLESS_SPACE = f"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])"  # Slow to compile, and seldom needed.
+# A recogniser's times slip by less than its window. A time that is further off was meant.
+_LONGEST_SLIP: Seconds = 30
+UNSPACED = "\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
+_NEEDLESS_SPACE = f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])"  # Slow to compile, and seldom needed.
 SENTENCE_ENDS = tuple(".?!…。？！")
+
+
+class _Timed(attrs.AttrsInstance, Protocol):
+    @property
+    def start(self) -> Seconds | None: ...
+    @property
+    def end(self) -> Seconds | None: ...
+
+
+T = TypeVar("T", bound=_Timed)
 
 
 def assemble(
@@ -29,10 +42,27 @@ def assemble(
     extra: Mapping[str, Any] | None = None,
 ) -> Result:
     """Segments in order of time, all timed unless none is, and a speaker for each label."""
-    ordered = _timed(_one_spelling([_from_its_words(segment) for segment in segments]))
+    ordered = _timed(_one_spelling(in_file_order([_from_its_words(s) for s in segments])))
     ordered.sort(key=lambda segment: segment.start or 0)
+    if nobodies := set(filter(is_nobody, ids_in(ordered))):
+        ordered = [_disowned(segment, nobodies) for segment in ordered]
     speakers = tuple(speaker_for(id) for id in ids_in(ordered))
     return Result(recording, tuple(ordered), speakers, duration, extra=extra or {})
+
+
+def in_file_order(items: Sequence[T]) -> list[T]:
+    """An item that does not end after its start has doubtful times, so sorting must not move it."""
+    mended = list(items)
+    sound = [
+        (at, item.start) for at, item in enumerate(items) if item.start is not None and not _is_doubtful(item)
+    ]
+    for (before, earliest), (after, latest) in pairwise([(-1, 0.0), *sound, (len(items), math.inf)]):
+        for at in range(before + 1, after) if earliest <= latest and sound else ():
+            if (start := items[at].start) is not None:
+                earliest = min(max(start, earliest), latest)
+                if abs(earliest - start) < _LONGEST_SLIP:
+                    mended[at] = attrs.evolve(items[at], start=earliest, end=earliest)  # type: ignore[misc]
+    return mended
 
 
 def recognised(result: Result, language: Any = None) -> Result:
@@ -72,6 +102,36 @@ def segments_of(words: Iterable[Word]) -> list[Segment]:
     return [Segment(None, None, words=tuple(run)) for run in runs]
 
 
+def with_words(segments: list[Segment], words: Sequence[Word]) -> list[Segment]:
+    """Gives each segment its words, where a file lists the two apart. Both are in order of time."""
+    if not words or any(segment.words for segment in segments):
+        return segments
+    filled, at = [], 0
+    for segment in segments:
+        begin, end = at, math.inf if segment is segments[-1] else segment.end or 0
+        while at < len(words) and ((words[at].start or 0) + (words[at].end or 0)) / 2 <= end:
+            at += 1
+        filled.append(attrs.evolve(segment, words=tuple(words[begin:at])))
+    return filled
+
+
+def shared_time(start: Seconds, end: Seconds, texts: Sequence[str]) -> list[tuple[Seconds, Seconds]]:
+    """A span for each of the texts that are said in turn, by their lengths."""
+    *lengths, total = accumulate(len(text) + 1 for text in texts)
+    return list(pairwise([start, *(round(start + (end - start) * n / total, 3) for n in lengths), end]))
+
+
+def is_abbreviation(word: str) -> bool:
+    """Whether the word is a title or an initial, whose full stop ends no sentence."""
+    initial = len(word) == 2 and word[0].isupper() and word[1] == "."
+    return initial or word.lower() in ("mr.", "mrs.", "ms.", "dr.", "prof.", "st.")
+
+
+def is_unspaced(character: str) -> bool:
+    """Whether the character is of a script that puts no spaces between words."""
+    return not character.isascii() and bool(re.match(f"[{UNSPACED}]", character))
+
+
 def spans(result: Result, format: str) -> list[tuple[Seconds, Seconds, Segment]]:
     """Each segment with its start and end, in order, for a format that cannot do without them."""
     segments = _timed(result.segments)
@@ -83,11 +143,18 @@ def spans(result: Result, format: str) -> list[tuple[Seconds, Seconds, Segment]]
     return sorted(found, key=lambda span: span[0])
 
 
+def _is_doubtful(item: _Timed) -> bool:
+    return item.start is not None and item.end is not None and item.end <= item.start
+
+
+def _disowned(segment: Segment, ids: set[str]) -> Segment:
+    words = tuple(attrs.evolve(word, speaker=None) if word.speaker in ids else word for word in segment.words)
+    return attrs.evolve(segment, speaker=None if segment.speaker in ids else segment.speaker, words=words)
+
+
 def _parted(before: Word, word: Word) -> bool:
     pause = word.start is not None and before.end is not None and word.start - before.end > PAUSE
-    title = before.text.lower() in ("mr.", "mrs.", "ms.", "dr.", "prof.", "st.")
-    initial = len(before.text) == 2 and before.text[0].isupper()
-    ended = before.text.endswith(SENTENCE_ENDS) and not title and not initial
+    ended = before.text.endswith(SENTENCE_ENDS) and not is_abbreviation(before.text)
     return pause or ended or word.speaker != before.speaker
 
 

@@ -1,9 +1,11 @@
 """ELAN's annotation files."""
 
 import re
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
-from spkplug import Document, Format, Result, Seconds
+from spkplug import Document, Format, Result, Seconds, name_key
 from spkplug_formats.assembly import assemble
 from spkplug_formats.tiers import Tier, segments_in
 from spkplug_formats.values import label, one_line, seconds
@@ -32,7 +34,7 @@ class Elan(Format):
             raise document.error(f"not valid XML ({error}). Save it again from ELAN.") from error
         if root.tag != "ANNOTATION_DOCUMENT":
             raise document.error("is XML, but not ELAN's. Export it as an .eaf file.")
-        times = _times(root)
+        times = _times(root, _origin(root, document.recording))
         # Field linguists number utterances on a `ref` tier, and write the words on its first dependent one.
         dependent: dict[str | None, str] = {}
         for item in root.iter("REF_ANNOTATION"):
@@ -59,10 +61,21 @@ def _value(item: "Element") -> str:
     return one_line(item.findtext("ANNOTATION_VALUE"))
 
 
-def _times(root: "Element") -> dict[str | None, Seconds]:
+def _origin(root: "Element", recording: str) -> Seconds:
+    """Where ELAN's clock starts in the media: in the file named like the recording, or else in the first."""
+    media = sorted(
+        root.iter("MEDIA_DESCRIPTOR"),
+        key=lambda item: (
+            name_key(PurePosixPath(unquote(item.get("MEDIA_URL", ""))).stem) != name_key(recording)
+        ),
+    )
+    return (seconds(media[0].get("TIME_ORIGIN"), 0.001) if media else None) or 0.0
+
+
+def _times(root: "Element", origin: Seconds) -> dict[str | None, Seconds]:
     """Slots are listed in order of time, so one without a value takes that of the one before."""
-    times, now = {}, 0.0
+    times, now = {}, origin
     for slot in root.iter("TIME_SLOT"):
         time = seconds(slot.get("TIME_VALUE"), 0.001)
-        times[slot.get("TIME_SLOT_ID")] = now = now if time is None else time
+        times[slot.get("TIME_SLOT_ID")] = now = now if time is None else round(origin + time, 6)
     return times

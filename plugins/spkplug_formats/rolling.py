@@ -20,7 +20,10 @@ def unroll(cues: list[Cue]) -> list[Cue]:
         0 < count < len(mine) or (count > 0 and mine[count - 1][0] != before[-1][0])
         for count, mine, before in zip(kept[1:], lines[1:], lines, strict=False)
     )
-    if moving < max(len(cues) / 5, 1 if len(cues) <= 3 else 2):
+    # Nor is a song that takes up a line now and then: captions that roll do so nearly every time.
+    touching = all(cue.start - before.end < 0.2 for before, cue in pairwise(cues))
+    steady = moving >= (2 if touching else 3) and sum(map(bool, kept)) >= 0.75 * (len(cues) - 1)
+    if not steady and moving < max(len(cues) / 5, 10):
         return cues
     unrolled: list[tuple[Cue, list[str]]] = []
     for number, (cue, mine, count) in enumerate(zip(cues, lines, kept, strict=True)):

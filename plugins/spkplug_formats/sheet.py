@@ -5,10 +5,10 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from spkplug import Document, Format, Result, Segment
-from spkplug_formats.assembly import assemble
+from spkplug_formats.assembly import assemble, recognised
 from spkplug_formats.values import label, on_line, one_line, probability, seconds, time_unit
 
 _COLUMNS = {
@@ -38,6 +38,13 @@ class _Header(NamedTuple):
     headings: list[str]
     columns: dict[str, int]
 
+    @property
+    def is_whispers(self) -> bool:
+        return self.delimiter == "\t" and self.headings in (
+            ["start", "end", "text"],
+            ["start", "end", "speaker", "text"],
+        )
+
 
 class Csv(Format):
     """A table of turns, for spreadsheets."""
@@ -49,9 +56,19 @@ class Csv(Format):
         return _header(document) is not None
 
     def read(self, document: Document) -> Result:
-        if (header := _header(document)) is None:
-            raise document.error("has no row of headings such as `start,end,speaker,text`.")
-        rows = _of_one_recording(document, list(_rows(document, header)))
+        header, rows = _table(document)
+        return self._result(document, document.recording, header, _of_one_recording(document, rows))
+
+    def read_all(self, document: Document) -> list[Result]:
+        header, rows = _table(document)
+        recordings: dict[str, list[_Row]] = {}
+        for row in rows:
+            recordings.setdefault(row[1].get("recording", ""), []).append(row)
+        if len(recordings.keys() - {""}) <= 1:
+            recordings = {document.recording: rows}
+        return [self._result(document, name, header, own) for name, own in recordings.items() if name]
+
+    def _result(self, document: Document, recording: str, header: _Header, rows: list[_Row]) -> Result:
         _ungroup_whole_numbers(rows)
         if "start" in header.columns and _key(header.headings[header.columns["start"]]).endswith("ms"):
             unit = 0.001
@@ -65,7 +82,8 @@ class Csv(Format):
             confidence = probability(row.get("confidence", "").replace(",", "."))
             speaker = label(row.get("speaker") or row.get("id"))
             segments.append(Segment(start, end, speaker, row.get("text", ""), confidence))
-        return assemble(document.recording, segments)
+        result = assemble(recording, segments)
+        return recognised(result) if header.is_whispers else result
 
     def write(self, result: Result, destination: Path | None = None) -> str:
         return self.write_all([result], destination)
@@ -86,11 +104,47 @@ class Csv(Format):
         return out.getvalue()
 
 
+def _table(document: Document) -> tuple[_Header, list[_Row]]:
+    if (header := _header(document)) is None:
+        raise document.error("has no row of headings such as `start,end,speaker,text`.")
+    return header, list(_rows(document, header))
+
+
+def _quotes_cells(text: str, header: _Header) -> bool:
+    """Whisper and most scripts join cells with tabs and quote none, so a quotation mark there is text."""
+    if header.delimiter != "\t":
+        return True
+    try:
+        rows = list(csv.reader(io.StringIO(text), delimiter="\t", strict=True))
+    except csv.Error:
+        return False
+    if any(_holds_a_row(cell, header) for row in rows for cell in row):
+        return False
+    # A spreadsheet that saves Whisper's file again quotes the cells that hold a comma or a quotation mark.
+    bare = [cell for cell in re.split(r"[\t\n]", text) if not cell.startswith('"')]
+    resaved = '""' in text or ("," in text and not any("," in cell or '"' in cell for cell in bare))
+    return resaved or not header.is_whispers
+
+
+def _holds_a_row(cell: str, header: _Header) -> bool:
+    """Whether a cell ran on into the next row, because its quotation mark was not closed in time."""
+    for line in cell.split("\n")[1:]:
+        cells = line.split(header.delimiter)
+        if len(cells) >= len(header.headings):
+            start = cells[header.columns["start"]] if "start" in header.columns else None
+            if header.delimiter == "\t" or (start is not None and re.fullmatch(r"[\d:., ]+", start)):
+                return True
+    return False
+
+
 def _rows(document: Document, header: _Header) -> Iterator[_Row]:
     text = document.text.split("\n", header.line)[-1]
-    reader = csv.reader(io.StringIO(text), delimiter=header.delimiter, skipinitialspace=True)
+    quoting: Final = csv.QUOTE_MINIMAL if _quotes_cells(text, header) else csv.QUOTE_NONE
+    reader = csv.reader(io.StringIO(text), delimiter=header.delimiter, skipinitialspace=True, quoting=quoting)
     try:
         for cells in reader:
+            if any("\n" in cell and _holds_a_row(cell, header) for cell in cells):
+                raise csv.Error("a cell runs on into the next row")
             if any(cell.strip() for cell in cells[len(header.headings) :]):
                 cause = "has more cells than headings. Put quotation marks around text with commas."
                 raise document.error(cause, header.line + reader.line_num)

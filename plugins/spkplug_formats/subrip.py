@@ -5,9 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import attrs
+
 from spkplug import Document, Result
+from spkplug_formats.assembly import in_file_order
 from spkplug_formats.captions import Subtitles
 from spkplug_formats.cues import Cue, result_of
+from spkplug_formats.highlights import without_highlights
+from spkplug_formats.pieces import keeps_spaces, piece_runs
 from spkplug_formats.rolling import unroll
 from spkplug_formats.teams import is_teams_clock, padded, with_voices
 from spkplug_formats.values import clock, on_line, one_line, printable, required_seconds
@@ -91,7 +96,18 @@ def read_cues(document: Document, dialect: str) -> Result:
     if teams and dialect != "vtt":
         cues = with_voices(cues)
     extra = {"vtt_header": header * (header != "WEBVTT"), "vtt_footer": notes} if dialect == "vtt" else {}
-    return result_of(document.recording, unroll(cues), {key: value for key, value in extra.items() if value})
+    cues = unroll(without_highlights(_whole_words(in_file_order(cues))))
+    return result_of(document.recording, cues, {key: value for key, value in extra.items() if value})
+
+
+def _whole_words(cues: list[Cue]) -> list[Cue]:
+    texts = [cue.markup for cue in cues]
+    if any(len(text.split()) > 1 for text in texts) or not keeps_spaces(texts):
+        return cues
+    return [
+        attrs.evolve(run[0], end=max(cue.end for cue in run), markup="".join(cue.markup for cue in run))
+        for run in piece_runs(cues, texts)
+    ]
 
 
 def _timings(document: Document, lines: list[str]) -> Iterator[tuple[int, re.Match[str]]]:
@@ -127,7 +143,9 @@ def _between(
     id = ""
     if lines and not last:
         alone = (len(lines) > 1 and not lines[-2].strip()) or (header and len(lines) == 1)
-        counted = lines[-1].strip().isdigit() and (numbered or header or (alone and touches_times))
+        counted = lines[-1].strip().isdigit() and (
+            header or (alone or touches_times if numbered else alone and touches_times)
+        )
         if counted or (dialect == "vtt" and alone and touches_times and not lines[-1].startswith("WEBVTT")):
             id = lines.pop().strip()
     if header:

@@ -1,4 +1,4 @@
-"""Teams' older exports: times without leading zeros, and in its text the speaker on a line of their own."""
+"""Teams' transcripts: text copied from its window, and its older exports, whose times lack leading zeros."""
 
 import html
 import re
@@ -7,10 +7,54 @@ from collections.abc import Sequence
 import attrs
 
 from spkplug_formats.cues import Cue
+from spkplug_formats.values import clock
 
 _WHOLE = r"(?:0|[1-9]\d{0,2})"
 _BARE_TIME = re.compile(rf"{_WHOLE}:{_WHOLE}:{_WHOLE}\.{_WHOLE}")
 _NAME = re.compile(r"[^!?<>♪-][^!?<>♪]{0,99}(?<![,:])")
+# Copied text gives each time twice, once in words for screen readers: `1 minute 5 seconds1:05`.
+_SPELT_TIME = r"(?:\d{1,3} [^\W\d]{1,12},? ?){1,3}"
+_COPIED_TIME = re.compile(rf"(?P<spelt>{_SPELT_TIME})(?P<clock>\d{{1,2}}:\d\d(?::\d\d)?)")
+_UNITS = {60: ("min", "perc", "dakika", "мин", "хв", "分", "분"), 1: ("se", "san", "más", "сек", "秒", "초")}
+
+
+def with_plain_heads(lines: list[str]) -> list[str]:
+    """Lines copied from Teams' window, with `Name  1:05` above each entry as in its exports.
+
+    A turn has initials, a name and a time. Each entry in it repeats the name, with its own time in words.
+    """
+    if not any(map(_COPIED_TIME.fullmatch, lines)):
+        return lines
+    plain, name, alias = list(lines), "", ""
+    filled = [at for at, line in enumerate(lines) if line]
+    for place, at in enumerate(filled):
+        if place and (found := _COPIED_TIME.fullmatch(lines[at])):
+            name = alias = lines[filled[place - 1]]
+            plain[filled[place - 1]], plain[at] = "", f"{name}  {found['clock']}"
+            above = lines[filled[place - 2]] if place > 1 else ""
+            if (
+                len(above) <= 2
+                and above.isupper()
+                and set(above) <= {word[0] for word in name.upper().split()}
+            ):
+                plain[filled[place - 2]] = ""
+            for below in filled[place + 1 : place + 2]:
+                if lines[below].endswith(spelt := f" {found['spelt'].strip()}"):
+                    alias, plain[below] = lines[below].removesuffix(spelt), ""
+        elif (
+            alias
+            and plain[at].startswith(f"{alias} ")
+            and re.fullmatch(_SPELT_TIME, spelt := lines[at][len(alias) + 1 :])
+        ):
+            plain[at] = f"{name}  {clock(_spelt_seconds(spelt), digits=0)}"
+    return plain
+
+
+def _spelt_seconds(spelt: str) -> int:
+    return sum(
+        int(count) * next((size for size, starts in _UNITS.items() if unit.startswith(starts)), 3600)
+        for count, unit in re.findall(r"(\d+) (\w+)", spelt.lower())
+    )
 
 
 def is_teams_clock(times: Sequence[str]) -> bool:

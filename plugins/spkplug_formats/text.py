@@ -1,4 +1,4 @@
-"""Plain text: `Name: words`, with or without times, and Otter's export."""
+"""Plain text: `Name: words`, with or without times, and the exports of transcription programs."""
 
 import re
 from collections import Counter
@@ -10,13 +10,15 @@ import attrs
 
 from spkplug import Document, Format, Result, Seconds, Segment, option
 from spkplug_align.dialogue import is_speech
-from spkplug_formats.assembly import SENTENCE_ENDS, assemble
+from spkplug_formats.assembly import SENTENCE_ENDS, assemble, shared_time
 from spkplug_formats.nist import Rttm
+from spkplug_formats.overlap import overlaps
 from spkplug_formats.prefixes import find_labels, prefix_at
+from spkplug_formats.speakers import NOBODY, is_bare_name, is_placeholder
 from spkplug_formats.subrip import has_cues, read_cues
+from spkplug_formats.teams import with_plain_heads
 from spkplug_formats.values import CLOCK, clock, on_line, one_line, printable, seconds
 
-NOBODY = "?"
 _SPAN = rf"(?P<start>{CLOCK}|\d+\.\d+s?(?= ?[-–]))(?: ?(?:--?>|[-–]) ?(?P<end>{CLOCK}|\d+\.\d+s?))?"
 _NAME = r"(?P<name>[^:\[\]]{0,60}[^:\[\]\s])"
 # `[00:01:02] Ada: ...`, `00:01:02 Ada: ...` and Whisper's `[00:01.000 --> 00:03.000] ...`
@@ -30,7 +32,9 @@ _NAME_FIRST = (
 )
 # Editors that squeeze spaces leave one, and then only the file's other lines tell it from `See you at 1:02`.
 _SQUEEZED = re.compile(rf"{_NAME} {_SPAN}$")
-_FOOTER = re.compile(r"Transcribed by https://otter\.ai")
+_FOOTER = re.compile(r"Transcribed by https://otter\.ai|[^.?!]{1,80} (?:started|stopped) transcription")
+_INNER_TIME = re.compile(r" \[(\d{1,3}:\d\d:\d\d)\](?: -)?(?= )")
+_LONGEST_PREAMBLE = 20
 
 
 class _Line(NamedTuple):
@@ -42,7 +46,7 @@ class _Line(NamedTuple):
 
 @attrs.frozen(kw_only=True, slots=False)
 class Text(Format):
-    """Plain text: `Name: words`, and the exports of Otter, Rev and Zoom."""
+    """Plain text: `Name: words`, and the exports of Otter, Rev, Zoom, Teams, aTrain and noScribe."""
 
     name = "txt"
     suffixes = (".txt",)
@@ -53,12 +57,7 @@ class Text(Format):
         return bool(document.text.strip())
 
     def read(self, document: Document) -> Result:
-        # Notepad and mail programs add `.txt` to any name.
-        if has_cues(document.text) and not re.match(rf"\s*{CLOCK} --> {CLOCK} +\S+ ", document.text):
-            return read_cues(document, "srt")
-        if re.match(r"\s*(?:SPEAKER|SPKR-INFO)\s[^\n]*<NA>", document.text):
-            return Rttm().read(document)
-        return assemble(document.recording, _turns(_labelled(_lines(document))))
+        return read_plain(document)
 
     def write(self, result: Result, destination: Path | None = None) -> str:
         labels = {id: one_line(text) for id, text in result.labels().items()}
@@ -78,16 +77,35 @@ class Text(Format):
         return ("\n" if labels and not wordless else "").join(lines)
 
 
+def read_plain(document: Document) -> Result:
+    # Notepad and mail programs add `.txt` to any name.
+    if has_cues(document.text) and not re.match(rf"\s*{CLOCK} --> {CLOCK} +\S+ ", document.text):
+        return read_cues(document, "srt")
+    if re.match(r"\s*(?:SPEAKER|SPKR-INFO)\s[^\n]*<NA>", document.text):
+        return Rttm().read(document)
+    turns = _without_preamble(_turns(_labelled(_lines(document))))
+    timed = assemble(document.recording, [part for turn in turns for part in _at_inner_times(turn)])
+    if "//" not in document.text:
+        return timed
+    return assemble(document.recording, [part for turn in timed.segments for part in _at_overlaps(turn)])
+
+
 def _lines(document: Document) -> list[_Line]:
-    texts = [line.strip() for line in printable(document.text).split("\n")]
+    texts = with_plain_heads([line.strip() for line in printable(document.text).split("\n")])
+    heads = _heads(texts)
+    # aTrain puts a dash after every time. After only some, it marks a change of speaker.
+    dashed = all(head.string.startswith("- ", head.end()) for head in heads if head)
     lines = []
-    for number, (text, head) in enumerate(zip(texts, _heads(texts), strict=True), 1):
+    for number, (text, head) in enumerate(zip(texts, heads, strict=True), 1):
         if head is None:
             lines.append(_Line("" if _FOOTER.fullmatch(text) else text))
             continue
         with on_line(document, number):
             times = seconds(head["start"]), seconds(head["end"])
-        lines.append(_Line(text[head.end() :], *times, one_line(head.groupdict().get("name")) or None))
+        name, said = one_line(head.groupdict().get("name")), text[head.end() + 2 * dashed :]
+        if name.startswith("//"):  # A whole turn that noScribe marks as overlap.
+            name, said = name[2:], said.removesuffix("//")
+        lines.append(_Line(said, *times, name or None))
     return lines
 
 
@@ -109,6 +127,8 @@ def _heads(texts: list[str]) -> list[re.Match[str] | None]:
     def is_sure(head: re.Match[str]) -> bool:
         if head.re is _TIME_FIRST:
             return bool(head["open"]) or head.end() == len(head.string)
+        if head.re is _NAME_FIRST[0] and uses[head.re] > 1:
+            return True
         return opening is not None and head.re is opening.re and head.re is not _SQUEEZED
 
     return [head if head and (uses[head.re] >= many or is_sure(head)) else None for head in heads]
@@ -120,13 +140,49 @@ def _labelled(lines: list[_Line]) -> list[_Line]:
         return lines
     texts = [line.text for line in lines]
     rows = [at for at, (above, text) in enumerate(pairwise(["", *texts])) if text and not _wraps(above, text)]
+    found = find_labels([" ".join(texts[at:end]).strip() for at, end in pairwise([*rows, len(texts)])])
+    found = [
+        [p for p in prefixes if p.end <= len(texts[at]) + 1] for at, prefixes in zip(rows, found, strict=True)
+    ]
     labelled = list(lines)
-    for at, prefixes in zip(rows, find_labels([texts[at] for at in rows]), strict=True):
+    if len(above_words := _names_above_words(lines)) > sum(map(bool, found)):
+        for at in above_words:
+            labelled[at] = lines[at]._replace(text="", name=texts[at])
+        return labelled
+    for at, prefixes in zip(rows, found, strict=True):
         if texts[at].startswith(f"{NOBODY}:"):
             labelled[at] = lines[at]._replace(text=texts[at][2:], name=NOBODY)
         elif prefixes:
             labelled[at] = lines[at]._replace(text=texts[at][prefixes[0].end :], name=prefixes[0].name)
     return labelled
+
+
+def _names_above_words(lines: list[_Line]) -> list[int]:
+    """The lines that hold only a speaker's name, as aTrain and Word write them. Headings do not come back."""
+    filled = [at for at, line in enumerate(lines) if line.text]
+    shaped = {at for at in filled if is_bare_name(lines[at].text)}
+    below = {at: lines[after] for at, after in pairwise(filled) if at in shaped and after not in shaped}
+    counts = Counter(lines[at].text for at in below)
+    ids = {at for at in below if is_placeholder(lines[at].text)}
+    # Either the name has the time and its words have none, or the reverse.
+    timed = {at for at in below if (lines[at].start is None) != (below[at].start is None)}
+    sentences = sum(lines[at].text.endswith(SENTENCE_ENDS) for at in filled)
+    punctuated = 2 * sentences >= len(filled) - len(below)
+    recurring = {at for at in below if punctuated and counts[lines[at].text] > 1 and lines[at].start is None}
+    sure = ids | timed | recurring
+    # Among those, so is a name that is used once, if it heads a paragraph of sentences.
+    sure |= {
+        at
+        for at in below
+        if sure and lines[at + 1].text.endswith(SENTENCE_ENDS) and (at < 1 or not lines[at - 1].text)
+    }
+    if (
+        2 * len(ids | timed | recurring) < len(below)
+        or not sure
+        or filled.index(first := min(sure)) > _LONGEST_PREAMBLE
+    ):
+        return []
+    return [at for at in below if at >= first] if ids or len(counts) > 1 or len(timed) > 1 else []
 
 
 def _wraps(above: str, text: str) -> bool:
@@ -162,3 +218,42 @@ def _turns(lines: list[_Line]) -> list[Segment]:
         text = one_line(" ".join(said))
         segments += [Segment(head.start, head.end, head.name, text)] * bool(text or head.name)
     return segments
+
+
+def _without_preamble(turns: list[Segment]) -> list[Segment]:
+    """A title, a date and the like above a timed transcript are not said by anyone."""
+    first = next((at for at, turn in enumerate(turns) if turn.start is not None), 0)
+    preamble, rest = turns[:first], turns[first:]
+    speakers = {turn.speaker for turn in rest} - {None}
+    if not 0 < first <= _LONGEST_PREAMBLE or any(turn.speaker in speakers for turn in preamble):
+        return turns
+    sentences = any(turn.text.endswith(SENTENCE_ENDS) for turn in preamble)
+    too_long = sum(len(turn.text.split()) for turn in preamble) > 5 * (rest[0].start or 0)
+    mostly_timed = 5 * sum(turn.start is not None for turn in rest) > len(rest) + first / 2
+    brief = all(len(turn.text.split()) <= 30 for turn in preamble)
+    return rest if mostly_timed and brief and (too_long or not sentences) else turns
+
+
+def _at_inner_times(turn: Segment) -> list[Segment]:
+    """noScribe and aTrain also put times inside a turn."""
+    first, *rest = _INNER_TIME.split(turn.text)
+    if not rest or turn.start is None or turn.end is not None:
+        return [turn]
+    parts = zip([turn.start, *map(seconds, rest[::2])], [first, *rest[1::2]], strict=True)
+    return [Segment(start, None, turn.speaker, text.strip()) for start, text in parts if text.strip()]
+
+
+def _at_overlaps(turn: Segment) -> list[Segment]:
+    if not (marks := overlaps(turn.text)):
+        return [turn]
+    starts, ends = [0, *(mark.end for mark in marks)], [*(mark.start for mark in marks), len(turn.text)]
+    speakers = [turn.speaker, *(mark.name or turn.speaker for mark in marks)]
+    parts = [
+        Segment(None, None, speaker, text)
+        for start, end, speaker in zip(starts, ends, speakers, strict=True)
+        if (text := turn.text[start:end].strip())
+    ]
+    if turn.start is None or turn.end is None or not parts:
+        return parts
+    spans = shared_time(turn.start, turn.end, [part.text for part in parts])
+    return [attrs.evolve(part, start=start, end=end) for part, (start, end) in zip(parts, spans, strict=True)]

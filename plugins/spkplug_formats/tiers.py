@@ -8,9 +8,9 @@ from typing import NamedTuple
 import attrs
 
 from spkplug import Seconds, Segment, Word, name_key
-from spkplug_formats.assembly import segments_of
+from spkplug_formats.assembly import segments_of, with_words
 from spkplug_formats.prefixes import find_labels
-from spkplug_formats.speakers import is_placeholder, is_role
+from spkplug_formats.speakers import is_bare_name, is_placeholder, is_role
 
 Interval = tuple[Seconds, Seconds, str]
 
@@ -20,8 +20,9 @@ _KINDS = {
     "speakers": "speakers?|spk|diari[sz]ation|turns?|locuteurs?|sprecher",
     "ignored": "phones?|phonemes?|syllables?|mau|kan-mau|tones?|pos|gloss(?:es)?|translations?|comments?"
     "|notes?|gestures?|gaze|silences|ref",
-    "text": "text|tx|transcript(?:ion)?|sentences?|utterances?|ortho(?:graphy|graphic)?|phrases?|segments?"
-    r"|speech|subtitles?|default|labels?|tier ?\d*",
+    "text": "text|tx|transcript(?:ion)?|sentences?|utterances?|ortho(?:graphy|graphic)?|phrases?"
+    "|subtitles?|lyrics",
+    "unspecified": r"segments?|speech|default|labels?|tier ?\d*",
 }
 _KIND = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items())
 _TIER_NAMES = [
@@ -47,7 +48,7 @@ def segments_in(tiers: Sequence[Tier]) -> list[Segment]:
     words: dict[str | None, list[Word]] = {}
     for tier in tiers:
         found = next(filter(None, (pattern.fullmatch(tier.name) for pattern in _TIER_NAMES)), None)
-        kind = next((kind for kind in _KINDS if found and found[kind]), "text")
+        kind = next((kind for kind in _KINDS if found and found[kind]), "unspecified")
         who = tier.participant or (found["who"] if found else tier.name) or None
         intervals = sorted(item for item in tier.intervals if item[2] and item[2].lower() not in _SILENCE)
         if kind == "words":
@@ -59,7 +60,8 @@ def segments_in(tiers: Sequence[Tier]) -> list[Segment]:
             wordless = all(name_key(text) in marks for *_, text in intervals)
             said += [Segment(start, end, who, "" if wordless else text) for start, end, text in intervals]
         elif kind != "ignored":
-            mixed = segments_on_track(intervals, may_be_labels=tier.name != "transcript")
+            only_ids = all(is_placeholder(text) for *_, text in intervals)
+            mixed = segments_on_track(intervals, may_be_labels=kind != "text" or only_ids)
             (said if any(segment.text for segment in mixed) else turns).extend(mixed)
     transcribed = {segment.speaker for segment in said if segment.text}
     for who, theirs in words.items():
@@ -69,6 +71,8 @@ def segments_in(tiers: Sequence[Tier]) -> list[Segment]:
                 for w, by in zip(theirs, _during(theirs, turns), strict=True)
             ]
             said += segments_of(theirs)
+        elif who in transcribed and _same_words(theirs, own := [s for s in said if s.speaker == who]):
+            said = [s for s in said if s.speaker != who] + with_words(own, theirs)
     if not said:
         return turns
     return [
@@ -95,8 +99,12 @@ def are_labels(texts: Sequence[str]) -> bool:
     sentence = re.compile(r"[?!:：。…]|,$|\w{3}\.$")
     if any(len(text.split()) > 5 or sentence.search(text) for text in distinct):
         return False
-    named = (is_placeholder(text) or is_role(text) or not text.split()[-1].islower() for text in distinct)
+    named = (is_placeholder(text) or is_role(text) or is_bare_name(text) for text in distinct)
     return len(distinct) <= min(0.6 * len(texts), 50) or all(named)
+
+
+def _same_words(words: Sequence[Word], segments: Sequence[Segment]) -> bool:
+    return len(words) == sum(len(segment.text.split()) for segment in segments)
 
 
 def _during(items: Sequence[Segment | Word], turns: Sequence[Segment]) -> list[str | None]:

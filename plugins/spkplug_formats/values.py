@@ -12,7 +12,9 @@ from spkplug import Document, Seconds
 
 MAX_HOURS = 1000
 # Whisper may stretch one word over 30 s of music. Times slower than this are milliseconds.
-_SLOWEST_WORD = 40
+_WHISPER_WINDOW, _SLOWEST_WORD = 30, 40
+# Nobody says ten words a second, nor takes ten seconds over each.
+_FASTEST_CENTISECONDS = 10
 CLOCK = r"(?:\d{1,4}:)?\d{1,4}:\d{1,2}(?:[.,]\d{1,9})?"
 # Thousands as a spreadsheet groups them, where the decimal mark leaves no doubt: 1,265.5 or 1.265,5.
 GROUPED = r"\d{1,3}(?:(?:[,'’ \xa0\u202f]\d{3}){1,3}\.|(?:[.'’ \xa0\u202f]\d{3}){1,3},)\d{1,20}"
@@ -82,9 +84,9 @@ def required_seconds(value: Any) -> Seconds:
     return time
 
 
-def time_unit(rows: Iterable[tuple[Any, Any, Any]]) -> float:
-    """Seconds or milliseconds, by how long the words would last, from the start, end and text of each row."""
-    paces, starts = [], []
+def time_unit(rows: Iterable[tuple[Any, Any, Any]], slowest_centiseconds: float = 65) -> float:
+    """Seconds, centiseconds or milliseconds, by how long a word lasts in rows of start, end and text."""
+    lengths, sizes, starts = [], [], []
     for start, end, said in islice(rows, 200):
         try:
             starts.append(float(start))
@@ -92,10 +94,20 @@ def time_unit(rows: Iterable[tuple[Any, Any, Any]]) -> float:
         except (TypeError, ValueError, OverflowError):
             continue
         if text := one_line(said):
-            paces.append(length / max(len(text.split()), len(text) / 6))
-    if not paces and len(starts) > 2 and all(start.is_integer() for start in starts):
+            lengths.append(length)
+            sizes.append(max(len(text.split()), len(text) / 6))
+    paces = [length / size for length, size in zip(lengths, sizes, strict=True)]
+    whole = all(time.is_integer() for time in (*starts, *lengths))
+    telling = whole and sum(sizes) >= 4 and _median(lengths) != _WHISPER_WINDOW
+    if telling and _FASTEST_CENTISECONDS < _median(paces) <= slowest_centiseconds:
+        return 0.01
+    if not paces and len(starts) > 2 and whole:
         paces = [(after - before) / 10 for before, after in pairwise(starts)]  # Take ten words to a turn.
-    return 0.001 if paces and sorted(paces)[len(paces) // 2] > _SLOWEST_WORD else 1.0
+    return 0.001 if paces and _median(paces) > _SLOWEST_WORD else 1.0
+
+
+def _median(values: list[float]) -> float:
+    return sorted(values)[len(values) // 2]
 
 
 def probability(value: Any) -> float | None:

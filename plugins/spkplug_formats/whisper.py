@@ -8,16 +8,15 @@ from typing import Any
 import attrs
 
 from spkplug import Document, Format, InputError, Result, Segment, Word, read_text
-from spkplug_formats.assembly import assemble, recognised, segments_of
+from spkplug_formats.assembly import assemble, recognised, segments_of, with_words
+from spkplug_formats.pieces import keeps_spaces, piece_runs
 from spkplug_formats.values import first, label, one_line, probability, seconds, table, tables, time_unit, top
 
 _LISTS = ("segments", "speakers", "chunks", "transcription", "sentences", "lines", "word_segments", "words")
 _TEXT = ("text", "word", "transcript", "sentence")
-_START = ("start", "start_time", "startTime", "begin", "start_ms")
-_END = ("end", "end_time", "endTime", "stop", "end_ms")
+_START = ("start", "start_time", "startTime", "begin", "start_ms", "t0")
+_END = ("end", "end_time", "endTime", "stop", "end_ms", "t1")
 _TIMES = (*_START, "timestamp", "offsets", "timestamps")
-# Scripts without spaces would otherwise make one word of a whole segment.
-_LONGEST_WORD = 30
 _CONTROL_TOKEN = re.compile(r"\[_[A-Z]+_\d*\]|<\|[\w.]{1,30}\|>|\[SPEAKER_TURN\]")
 
 
@@ -34,12 +33,15 @@ class Whisper(Format):
     def read(self, document: Document) -> Result:
         data = root if isinstance(root := top(document), dict) else {}
         items = tables(_items(root))
+        items = [item for item in items if item.get("text") != "\ufffd"]  # Half a character is no speech.
         unit = _unit(items)
-        if items and (items[0].get("word") or items[0].get("type") == "word" or _is_words(data, items)):
+        if items and (
+            items[0].get("word") is not None or items[0].get("type") == "word" or _is_words(data, items)
+        ):
             segments = segments_of(_words(items, unit))
         else:
-            segments = [_segment(item, unit) for item in items]
-            segments = _with_words(segments, _words(tables(data.get("words")), unit))
+            segments = [_segment(item, unit) for item in _uncut(items)]
+            segments = with_words(segments, _words(tables(data.get("words")), unit))
         if not items and (text := one_line(data.get("text"))):
             segments = [Segment(None, None, text=text)]
         duration = (
@@ -108,11 +110,32 @@ def _is_wordless(data: dict[str, Any]) -> bool:
 def _is_words(data: dict[str, Any], items: list[dict[str, Any]]) -> bool:
     if any("words" in item for item in items):
         return False
-    return data.get("words") == items or (
-        len(items) > 20
-        and all(len(str(item.get("text")).split()) <= 1 for item in items)
-        and any(str(item.get("text")).isascii() for item in items[:3])
-    )
+    if data.get("words") == items:
+        return True
+    texts = [str(item.get("text")) for item in items]
+    if any(len(text.split()) > 1 for text in texts):
+        return False
+    in_pieces = keeps_spaces(texts) and len(piece_runs(items, texts)) < len(items)
+    return in_pieces or (len(items) > 20 and any(map(str.isascii, texts[:3])))
+
+
+def _uncut(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """whisper.cpp's `--max-len` may end a segment inside a word, which the next one then finishes."""
+    if not all("offsets" in item and isinstance(item.get("text"), str) for item in items):
+        return items
+    if not keeps_spaces(texts := [item["text"] for item in items]):
+        return items
+    return [
+        run[0]
+        | {
+            "text": "".join(item["text"] for item in run),
+            "offsets": {"from": _raw_times(run[0])[0], "to": _raw_times(run[-1])[1]},
+            "tokens": [token for item in run for token in _tokens(item)],
+        }
+        if len(run) > 1
+        else run[0]
+        for run in piece_runs(items, texts)
+    ]
 
 
 def _raw_times(item: dict[str, Any]) -> tuple[Any, Any]:
@@ -132,7 +155,9 @@ def _times(item: dict[str, Any], unit: float) -> tuple[float | None, float | Non
 def _unit(items: list[dict[str, Any]]) -> float:
     if any("offsets" in item or "start_ms" in item for item in items[:1]):
         return 0.001
-    return time_unit((*_raw_times(item), first(item, *_TEXT)) for item in items)
+    # Programs built on whisper.cpp's library pass on its centiseconds, under these keys.
+    slowest = 150 if any("stop" in item or "t0" in item for item in items[:1]) else 65
+    return time_unit(((*_raw_times(item), first(item, *_TEXT)) for item in items), slowest)
 
 
 def _speaker(item: dict[str, Any]) -> str | None:
@@ -142,41 +167,32 @@ def _speaker(item: dict[str, Any]) -> str | None:
     return None if value == "?" else label(value)
 
 
-def _words(items: list[dict[str, Any]], unit: float) -> list[Word]:
-    return [word for item in items if (word := word_from(item, first(item, *_TEXT), unit)).text]
+def _words(items: list[dict[str, Any]], unit: float, are_tokens: bool = False) -> list[Word]:
+    texts = ["" if (text := first(item, *_TEXT)) is None else str(text) for item in items]
+    pieces = [word_from(item, first(item, *_TEXT), unit) for item in items]
+    if not are_tokens and not keeps_spaces(texts):
+        return [word for word in pieces if word.text]
+    words = (
+        attrs.evolve(run[0], text="".join(piece.text for piece in run), end=run[-1].end)
+        if run[1:]
+        else run[0]
+        for run in piece_runs(pieces, texts)
+    )
+    return [word for word in words if word.text]
 
 
-def _joined_tokens(tokens: Any, unit: float) -> list[Word]:
-    """whisper.cpp times pieces of words; one that starts with a space starts a word."""
-    words: list[Word] = []
-    for token in tokens if isinstance(tokens, list) else ():
-        if not isinstance(token, dict) or _CONTROL_TOKEN.match(text := str(token.get("text", ""))):
-            continue
-        word = word_from(token, text, unit)
-        if words and not text.startswith(" ") and len(words[-1].text) < _LONGEST_WORD:
-            words[-1] = attrs.evolve(words[-1], text=words[-1].text + word.text, end=word.end)
-        elif word.text:
-            words.append(word)
-    return words
+def _tokens(item: dict[str, Any]) -> list[dict[str, Any]]:
+    """whisper.cpp's timed pieces of words. Whisper's own tokens are bare numbers."""
+    tokens = item["tokens"] if isinstance(item.get("tokens"), list) else ()
+    return [t for t in tokens if isinstance(t, dict) and not _CONTROL_TOKEN.match(str(t.get("text", "")))]
 
 
 def _segment(item: dict[str, Any], unit: float) -> Segment:
-    words = _words(tables(item.get("words")), unit) or _joined_tokens(item.get("tokens"), unit)
+    words = _words(tables(item.get("words")), unit) or _words(_tokens(item), unit, are_tokens=True)
     text = one_line(_CONTROL_TOKEN.sub("", one_line(first(item, *_TEXT))))
+    if any("\ufffd" in word.text for word in words) and text:  # A token may hold half a character.
+        words = []
     start, end = _times(item, unit)
     if end is None and start is not None and (length := seconds(item.get("duration"), unit)):
         end = start + length
     return Segment(start, end, _speaker(item), text, words=tuple(words))
-
-
-def _with_words(segments: list[Segment], words: list[Word]) -> list[Segment]:
-    """OpenAI's API lists the words apart from the segments."""
-    if not words or any(segment.words for segment in segments):
-        return segments
-    filled, at = [], 0
-    for segment in segments:
-        begin, end = at, float("inf") if segment is segments[-1] else segment.end or 0
-        while at < len(words) and ((words[at].start or 0) + (words[at].end or 0)) / 2 <= end:
-            at += 1
-        filled.append(attrs.evolve(segment, words=tuple(words[begin:at])))
-    return filled

@@ -163,3 +163,54 @@ def test_what_only_looks_like_grouped_thousands():
     assert parse("1,265.5,Ada\n", ".labels.txt").turns() == [(1, 265.5, "Ada")]
     assert parse("1 265.5 Ada\n", ".labels.txt").turns() == [(1, 265.5, "Ada")]
     assert parse("start;end;speaker\n0,5;1,267;Ada", ".csv").turns() == [(0.5, 1.267, "Ada")]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["She said,", '"Get it off.', "Now.", "So I did."],
+        ['"Get it off.', 'Now."', "So I did."],
+        ['"Get it off," she said.', "So I did."],
+        ['"Get it off."', "Well, I did."],
+    ],
+)
+def test_whisper_never_quotes_a_cell(texts):
+    rows = "".join(f"{1000 * n}\t{1000 * n + 1000}\t{text}\n" for n, text in enumerate(texts))
+    assert [text for _, text in said(parse("start\tend\ttext\n" + rows, ".tsv"))] == texts
+
+
+def test_a_spreadsheet_does_quote_cells():
+    found = parse('start\tend\ttext\n0\t1000\t"Well, ""no""."\n1000\t2000\t"Two\nlines"\n', ".tsv")
+    assert [text for _, text in said(found)] == ['Well, "no".', "Two lines"]
+
+
+def test_a_quotation_mark_that_swallows_rows_of_a_csv_is_an_error():
+    with pytest.raises(InputError, match="never closed"):
+        parse('start,end,text\n0,1,"Get it off.\n1,2,Now.\n', ".csv")
+
+
+@pytest.mark.parametrize(
+    "media",
+    [
+        '<M MEDIA_URL="a.wav" TIME_ORIGIN="30000"/>',
+        '<M MEDIA_URL="v.mp4"/><M MEDIA_URL="file:///x/show.wav" TIME_ORIGIN="30000"/>',
+    ],
+)
+def test_elan_times_are_on_the_clock_of_the_media(media):
+    slots = '<TIME_SLOT TIME_SLOT_ID="a" TIME_VALUE="1000"/><TIME_SLOT TIME_SLOT_ID="b" TIME_VALUE="3000"/>'
+    tier = '<TIER TIER_ID="Ada"><ALIGNABLE_ANNOTATION TIME_SLOT_REF1="a" TIME_SLOT_REF2="b"/></TIER>'
+    header = media.replace("<M ", "<MEDIA_DESCRIPTOR ")
+    assert times(parse(f"<ANNOTATION_DOCUMENT>{header}{slots}{tier}</ANNOTATION_DOCUMENT>", ".eaf")) == [
+        (31, 33)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("tier", "phrase"), [("phrase", "THE GOAT SWAM"), ("sentence", "Goats Swim"), ("tier 1", "THE GOAT SWAM")]
+)
+def test_a_phrase_in_a_textgrid_is_no_speaker(tier, phrase):
+    words = " ".join(f'{n} {n + 1} "{word}"' for n, word in enumerate(phrase.split()))
+    text = f'"ooTextFile" "TextGrid" 0 3 <exists> 2 "IntervalTier" "word" 0 3 {len(phrase.split())} {words} '
+    found = parse(text + f'"IntervalTier" "{tier}" 0 3 1 0 3 "{phrase}"', ".TextGrid")
+    assert said(found) == [(None, phrase)]
+    assert [word.text for word in found.segments[0].words] == phrase.split()

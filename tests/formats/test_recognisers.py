@@ -6,7 +6,7 @@ import pytest
 
 from spkplug import InputError, OutputError, Timing
 from spkplug_formats import read_parsed
-from transcript_files import parse, said, times, write
+from transcript_files import parse, said, srt, times, write
 
 HELLO = [(1.0, 1.4, "Hello,"), (1.5, 2.0, "Ada."), (2.5, 3.0, "Hi.")]
 
@@ -222,3 +222,59 @@ def test_a_parsed_transcript_may_hold_numpys_numbers():
     assert [word.start for word in found.segments[0].words] == [0.5, None]
     with pytest.raises(InputError, match="holds a generator"):
         read_parsed({"segments": (each for each in SEGMENTS)}, "talk")
+
+
+def timed_by_whisper_cpp(*texts):
+    return [{"offsets": {"from": 200 * n, "to": 200 * n + 200}, "text": text} for n, text in enumerate(texts)]
+
+
+PIECES = ["", " I", "'m", " Mar", "a", " Qu", "ill", "."]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "data"),
+    [
+        (".json", {"transcription": timed_by_whisper_cpp(*PIECES)}),
+        (
+            ".json",
+            {
+                "transcription": [
+                    {"text": "".join(PIECES), "tokens": timed_by_whisper_cpp(*PIECES), "offsets": {}}
+                ]
+            },
+        ),
+        (".json", [{"word": text, "start": n / 5, "end": (n + 1) / 5} for n, text in enumerate(PIECES)]),
+    ],
+)
+def test_a_piece_with_no_space_before_it_joins_the_word_before(suffix, data):
+    (segment,) = parse(data, suffix).segments
+    assert segment.text == "I'm Mara Quill."
+    assert [(w.text, w.start, w.end) for w in segment.words] == [
+        ("I'm", 0.2, 0.6),
+        ("Mara", 0.6, 1),
+        ("Quill.", 1, 1.6),
+    ]
+
+
+def test_a_word_that_is_cut_between_cues_or_segments_is_whole_again():
+    assert [text for _, text in said(parse(srt(*PIECES[1:]), ".srt"))] == ["I'm", "Mara", "Quill."]
+    cut = parse(
+        {"transcription": timed_by_whisper_cpp(" We left the har", "bour at noon.", " It rained.")}, ".json"
+    )
+    assert [text for _, text in said(cut)] == ["We left the harbour at noon.", "It rained."]
+    stripped = parse({"transcription": timed_by_whisper_cpp("We left the", "harbour at noon.")}, ".json")
+    assert len(stripped.segments) == 2
+
+
+@pytest.mark.parametrize("keys", [("start", "stop"), ("t0", "t1"), ("start", "end")])
+@pytest.mark.parametrize("scale", [1, 100, 1000])
+def test_the_unit_of_time_follows_from_the_pace_of_the_words(keys, scale):
+    spans = [(1, 5), (6, 10)]
+    text = "Welcome back to the harbour report, and the tide is in."
+    rows = [{keys[0]: start * scale, keys[1]: end * scale, "text": text} for start, end in spans]
+    assert times(parse(rows, ".json")) == spans
+
+
+def test_a_few_words_over_a_whole_window_are_still_timed_in_seconds():
+    rows = [{"start": 30.0 * n, "end": 30.0 * n + 30, "text": "Thank you."} for n in range(3)]
+    assert times(parse(rows, ".json"))[-1] == (60, 90)

@@ -1,4 +1,6 @@
 import unicodedata
+from itertools import accumulate, groupby
+from operator import itemgetter
 
 import attrs
 import pytest
@@ -6,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spkplug import Candidate, Evidence, Result, Segment, Speaker, Word, name_key
-from transcript_files import parse, said, times, write
+from transcript_files import parse, result, said, times, write
 
 seeded = settings(derandomize=True, max_examples=30, deadline=None, database=None)
 NAMES = ["Ada Lovelace", "Zoë O'Brien", "Robert Downey Jr.", "张伟", "Иван Петров", "أحمد", "Lovelace, Ada"]
@@ -20,6 +22,7 @@ AWKWARD = [
     "-->",
     "00:01.000",
     "NOTE",
+    *("*", "**", "_", "`", "[a](b)", "(0:03)", "\\*"),
     "1",
     "😀",
 ]
@@ -43,10 +46,11 @@ def talks(draw):
 
 
 SUFFIXES = {"srt": ".srt", "vtt": ".vtt", "ass": ".ass", "txt": ".txt", "csv": ".csv", "podcast": ".json"}
-SUFFIXES |= {"textgrid": ".TextGrid", "audacity": ".txt", "json": ".json"}
+SUFFIXES |= {"textgrid": ".TextGrid", "audacity": ".txt", "json": ".json", "md": ".md", "docx": ".docx"}
+SUBTITLES, HANDOUTS = ("srt", "vtt", "ass"), ("md", "docx")
 
 
-@pytest.mark.parametrize("name", SUFFIXES)
+@pytest.mark.parametrize("name", [name for name in SUFFIXES if name not in SUBTITLES + HANDOUTS])
 @seeded
 @given(talks())
 def test_names_words_and_times_survive(name, talk):
@@ -55,7 +59,58 @@ def test_names_words_and_times_survive(name, talk):
     assert times(again) == times(talk)
 
 
-@pytest.mark.parametrize("name", ["rttm", "textgrid", "audacity", "csv", "vtt", "ass", "txt", "podcast"])
+@pytest.mark.parametrize("name", SUBTITLES)
+@seeded
+@given(talks())
+def test_subtitles_keep_each_speakers_words(name, talk):
+    again = parse(write(talk, name), SUFFIXES[name])
+    # A cue of nothing but punctuation is nobody's.
+    owners = accumulate(said(again), lambda before, cue: (cue[0] or before[0], cue[1]))
+    turns = [(who, "".join(text for _, text in cues)) for who, cues in groupby(owners, itemgetter(0))]
+    assert [(who, text.replace(" ", "")) for who, text in turns] == [
+        (who, text.replace(" ", "")) for who, text in said(talk)
+    ]
+    assert {start for start, _ in times(talk)} <= {start for start, _ in times(again)}
+
+
+@pytest.mark.parametrize("name", HANDOUTS)
+@settings(seeded, max_examples=15)
+@given(talks(), st.booleans())
+def test_documents_keep_names_words_and_whole_seconds(name, talk, timed):
+    if not timed:
+        talk = attrs.evolve(
+            talk, segments=tuple(attrs.evolve(s, start=None, end=None) for s in talk.segments)
+        )
+    again = parse(write(talk, name), SUFFIXES[name])
+    assert said(again) == said(talk)
+    assert [start for start, _ in times(again)] == [start and int(start) for start, _ in times(talk)]
+
+
+@pytest.mark.parametrize("name", ["rttm", *SUFFIXES])
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["unknown_1"],
+        ["unknown_1", "unknown_2", "unknown_1"],
+        ["Ada", "Ben", "Ada"],
+        ["Ada Lovelace", "Zoë O'Brien"],
+        ["penny", "sam", "penny", "sam"],
+        ["张伟", "李明", "张伟", "李明"],
+    ],
+)
+def test_an_audio_only_result_is_read_back(name, labels):
+    names = {label: label for label in labels if not label.startswith("unknown")}
+    talk = result(*((3 * at + 0.25, 3 * at + 2.5, label) for at, label in enumerate(labels)), **names)
+    again = parse(write(talk, name), SUFFIXES.get(name, ".rttm"))
+    assert [(name_key(who or ""), text) for who, text in said(again)] == [
+        (name_key(each), "") for each in labels
+    ]
+    assert times(again) == times(talk)
+
+
+@pytest.mark.parametrize(
+    "name", ["rttm", "textgrid", "audacity", "csv", "vtt", "ass", "txt", "podcast", "md"]
+)
 @seeded
 @given(talks())
 def test_bare_labels_survive(name, talk):

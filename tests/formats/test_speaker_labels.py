@@ -76,3 +76,98 @@ def test_in_zoom_any_label_goes():
 def test_spellings_of_one_label_are_one_speaker():
     found = parse("ZOË: One.\nZoë: Two.\nZoe\u0308: Three.\nA: Four.\nQ: Five.", ".txt")
     assert [speaker.id for speaker in found.speakers] == ["Zoë", "A", "Q"]
+
+
+def speakers(*cues):
+    return [who for who, _ in said(parse(srt(*cues), ".srt"))]
+
+
+@pytest.mark.parametrize("style", ["[{}] ", "({}) ", "[{}]\n", "({}): ", "- [{}] ", "<i>[{}]</i> "])
+@pytest.mark.parametrize("names", [("Nora Finch", "James"), ("NORA", "TOM JONES"), ("narrator", "Zoë")])
+def test_a_name_in_brackets_is_a_label(style, names):
+    one, other = (style.format(name) for name in names)
+    found = parse(srt(one + "One.", "[door slams]", other + "Two.", "[sighs] Well.", one + "Three."), ".srt")
+    assert [(who, text.lstrip("- ")) for who, text in said(found)[::2]] == [
+        (names[0], "One."),
+        (names[1], "Two."),
+        (names[0], "Three."),
+    ]
+    assert len(found.speakers) == 2
+
+
+@pytest.mark.parametrize(
+    "sounds",
+    [
+        ["[door slams] Who is it?", "[sighs] Me."],
+        ["[Laughs] No.", "[Music] Go on.", "[Laughs] Yes.", "(Applause) Thanks."],
+        ["(DOOR SLAMS) Who is it?", "(WHISPERING) Me.", "(IN SPANISH) Hola.", "(SOFTLY) Hush."],
+        ["[KETTLE BOILS] Tea?", "[PHONE RINGS]", "[TAP DRIPS] Again.", "[BIRDSONG] Listen."],
+        ["[Vogelgezwitscher]", "[Vogelgezwitscher] Hör mal.", "[Lachen] Ja.", "[Lachen] Nein."],
+        ["JOE: Look.", "(FOGHORN) What?", "ANN: There.", "(FOGHORN) Again."],
+        ["One.", "[London] We arrived.", "Two."],
+    ],
+)
+def test_a_sound_in_brackets_is_no_label(sounds):
+    assert set(speakers(*sounds)) <= {None, "JOE", "ANN"}
+
+
+def test_a_name_among_sounds_in_capitals():
+    cues = ["[TEO] One.", "[KETTLE BOILS] Tea?", "[PHONE RINGS]", "[MARA] Two.", "[TEO] Three."]
+    assert speakers(*cues) == ["TEO", None, None, "MARA", "TEO"]
+
+
+def test_a_bracket_that_names_a_speaker_and_says_more_stays_in_the_text():
+    found = parse(srt("[Ada] One.", "[Ben] Two.", "[Ada, on the phone] Three.", "[Ben laughs]"), ".srt")
+    assert said(found)[2:] == [("Ada", "[Ada, on the phone] Three."), (None, "[Ben laughs]")]
+
+
+def test_among_sounds_and_dashes_a_name_in_brackets_holds_for_its_own_cue():
+    cues = ["[Ada] One.", "Two.", "[thunder]", "- Three.\n- Four.", "[Ben] Five.", "Six."]
+    assert speakers(*cues) == ["Ada", None, None, None, "Ben", None]
+
+
+@pytest.mark.parametrize(
+    "wrap", [["She wrote A\nBetter You: Ten Steps."], ["She wrote A", "Better You: Ten Steps."]]
+)
+def test_a_line_that_merely_wraps_at_a_title_is_no_speaker(wrap):
+    cues = ["Ada: Hello.", "Ben: Hi.", "Go on.", "Ada: Well.", *wrap, "Ben: Good."]
+    assert set(speakers(*cues)) == {"Ada", "Ben"}
+    assert set(speakers("Ada: Hello.", *wrap)) <= {"Ada", None}
+
+
+@pytest.mark.parametrize("opening", ["1995", "2020-21", "42", "Monday"])
+def test_a_number_or_a_day_is_no_speaker(opening):
+    found = parse(srt("ANN: One.", f"{opening}: peace is signed.", "JOE: Two."), ".srt")
+    assert said(found)[1] == (None, f"{opening}: peace is signed.")
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text"),
+    [
+        (".txt", "(speaker 0) One.\n(speaker ?) Two.\n(speaker 1) Three."),
+        (
+            ".txt",
+            "".join(
+                f"[00:00:0{n}.000 --> 00:00:0{n + 1}.000]  (speaker {who}) Hi.\n"
+                for n, who in enumerate("0?1")
+            ),
+        ),
+        (".srt", srt("(speaker 0) One.", "(speaker ?) Two.", "(speaker 1) Three.")),
+        (".vtt", srt("<v Speaker0> One.", "<v Speaker?> Two.", "<v Speaker1> Three.")),
+        (".csv", 'start,end,speaker,text\n0,900,0," One."\n900,1800,?," Two."\n1800,2700,1," Three."'),
+        (".json", [{"start": n, "end": n + 1, "text": "Hi.", "speaker": who} for n, who in enumerate("0?1")]),
+    ],
+)
+def test_a_line_that_whisper_cpp_is_unsure_of_is_nobodys(suffix, text):
+    found = parse(text, suffix)
+    assert [who is None for who, _ in said(found)] == [False, True, False]
+    assert len(found.speakers) == 2
+    assert not any("speaker" in text for _, text in said(found))
+
+
+@pytest.mark.parametrize(
+    "cues",
+    [["Goodbye"], ["Alpha", "Beta"], ["GO AWAY", "NOT NOW"], ["你好", "今天怎么样"], ["Yes", "No"] * 2],
+)
+def test_short_cues_are_words_and_not_bare_names(cues):
+    assert said(parse(srt(*cues), ".srt")) == [(None, cue) for cue in cues]

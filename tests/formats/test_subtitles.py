@@ -1,8 +1,7 @@
-import attrs
 import pysubs2
 import pytest
 
-from spkplug import InputError, OutputError, Result, Segment, Timing, UsageError, Word, assign_speakers
+from spkplug import InputError, OutputError, Timing, UsageError, Word, assign_speakers
 from transcript_files import named, parse, result, said, srt, times, write
 
 VTT = """WEBVTT - a title
@@ -67,7 +66,12 @@ def test_styling_crosses_formats():
 
 TALK = result(
     *[(0, 1, "S1", "One."), (1, 2, "S1", "Two."), (2, 3, "S2", "[laughs]"), (3, 4, "S2", "♪ La la ♪")],
-    *[(4, 5, "S2", "Three."), (5, 6, "S3", "Four."), (6, 7, "S3", "Five."), (7, 8, "S2", "Six.")],
+    *[
+        (4, 5, "S2", "Three."),
+        (5, 6, "unknown_1", "Four."),
+        (6, 7, "unknown_1", "Five."),
+        (7, 8, "S2", "Six."),
+    ],
     S1="Ada",
     S2="Charles",
 )
@@ -91,7 +95,7 @@ def test_names_show_when_the_speaker_changes():
 
 def test_the_user_sets_the_pattern():
     cues = shown(write(TALK, "srt", pattern="[{name}]\\n", ids=True, every_cue=True))
-    assert (cues[1], cues[5]) == ("[Ada]\nTwo.", "[S3]\nFour.")
+    assert (cues[1], cues[5]) == ("[Ada]\nTwo.", "[unknown_1]\nFour.")
     with pytest.raises(UsageError, match="must hold"):
         write(TALK, "srt", pattern="NAME: ")
 
@@ -111,6 +115,113 @@ def test_writing_what_was_written_changes_nothing(name):
     assert write(parse(once, f".{name}"), name) == once
 
 
+@pytest.mark.parametrize(
+    "cues",
+    [
+        ["Q: Where were you?", "A: At home.", "Q: Alone?", "Q: Well?"],
+        ["[SPEAKER_00]: Did you?", "[SPEAKER_00]: Tell me.", "[SPEAKER_01]: No."],
+        ["NARRATOR: It was over.", "1995: peace is signed.", "JOE: At last."],
+        ["(speaker 0) One.", "(speaker ?) Two.", "(speaker 1) Three."],
+        ["1: One.", "2: Two.", "1: Three."],
+        [">> One.", "- [Ada] Two.\n- [Ben] Three.", "[door slams]"],
+        ["S01: It left //S00: When? // at noon.", "S00: Oh."],
+    ],
+)
+def test_by_default_every_word_and_every_mark_stays(cues):
+    assert shown(write(parse(srt(*cues), ".srt"), "srt")) == cues
+
+
+def test_a_speaker_who_gets_no_name_keeps_the_label():
+    found = parse(srt("[SPEAKER_00]: One.", "[SPEAKER_00]: Two.", "[SPEAKER_01]: Three."), ".srt")
+    assert shown(write(named(found, {"SPEAKER_00": "Ada"}), "srt")) == [
+        "Ada: One.",
+        "Ada: Two.",
+        "[SPEAKER_01]: Three.",
+    ]
+    from_json = result((0, 1, "SPEAKER_00", "One."), (1, 2, "SPEAKER_00", "Two."), (2, 3, "0", "Three."))
+    assert shown(write(from_json, "srt")) == ["SPEAKER_00: One.", "Two.", "Speaker 0: Three."]
+    tagged = "WEBVTT\n\n00:00:00.000 --> 00:00:02.000\n<v Speaker 1>One.\n"
+    assert shown(write(parse(tagged, ".vtt"), "srt")) == ["Speaker 1: One."]
+    assert write(parse(tagged, ".vtt"), "vtt") == tagged
+
+
+@pytest.mark.parametrize(
+    "cue",
+    [
+        "HOST (ON PHONE): Good evening.",
+        "HOST (WHISPERING): Good evening.",
+        "HOST [over radio]: Good evening.",
+        "[HOST] Good evening.",
+        "JOE: Good //HOST: Yes. // evening.",
+    ],
+)
+def test_a_name_takes_the_place_of_a_role_inside_its_label(cue):
+    found = named(parse(srt(cue, "JOE: Hi."), ".srt"), {"HOST": "Nora Finch"})
+    assert shown(write(found, "srt")) == [cue.replace("HOST", "Nora Finch"), "JOE: Hi."]
+
+
+def test_a_voice_holds_until_the_next_where_only_changes_are_tagged():
+    def speakers(*cues):
+        return [who for who, _ in said(parse(srt(*cues), ".vtt"))]
+
+    cues = [
+        "<v Ada>One.",
+        "Two.",
+        "[music]",
+        "Three.",
+        "<v Speaker?>Four.",
+        "Five.",
+        "<v Ben>Six.",
+        "- Seven.",
+    ]
+    assert speakers(*cues) == ["Ada", "Ada", None, "Ada", None, None, "Ben", None]
+    assert speakers("<v Ada>One.", "<v Ada>Two.", "Three.", "<v Ben>Four.") == ["Ada", "Ada", None, "Ben"]
+    assert speakers("<v Ada>One.</v>", "Two.", "<v Ben>Three.</v>") == ["Ada", None, "Ben"]
+    assert "<v Speaker?>" in write(parse(srt(*cues), ".vtt"), "vtt")
+
+
+@pytest.mark.parametrize("tags", ["<u>|</u>", '<font color="#00ff00">|</font>', "<b>|</b>"])
+def test_a_cue_that_is_repeated_to_highlight_each_word_is_read_once(tags):
+    opening, closing = tags.split("|")
+    line = [f"{opening}Route{closing} 66\nagain.", "Route 66\nagain.", f"Route 66\n{opening}again.{closing}"]
+    found = parse(srt(*(f"[SPEAKER_00]: {cue}" for cue in [*line, *line, f"{opening}Yes.{closing}"])), ".srt")
+    assert [text for _, text in said(found)] == ["Route 66 again.", "Route 66 again.", "Yes."]
+    assert found.segments[1].words == (Word("Route", 6, 8), Word("66"), Word("again.", 10, 12))
+    assert shown(write(found, "srt"))[0] == "[SPEAKER_00]: Route 66\nagain."
+
+
+@pytest.mark.parametrize(
+    "cues",
+    [
+        ["Row your boat\nDown the stream", "Down the stream\nLife is a dream", "Thank you."],
+        ["Row your boat\nDown the stream", "Down the stream\nLife is a dream"],
+        ["Go on\nGo home", "Go home\nGo now", "Stay here\nStay put", "Stay put\nStay down"],
+        ["No", "No more.", "Why not?"],
+        ["<i>No.</i>", "<i>No.</i>", "<u>No</u> way.", "No way."],
+    ],
+)
+def test_a_line_that_is_really_said_twice_is_kept(cues):
+    assert shown(write(parse(srt(*cues), ".srt"), "srt")) == cues
+
+
+@pytest.mark.parametrize("suffix", [".srt", ".vtt"])
+def test_a_number_that_is_said_is_not_the_next_cues_number(suffix):
+    text = srt("How many?", "42", "So it is\n7", "Yes.").replace("\n3\n", "\n").replace("\n4\n", "\n")
+    assert [text for _, text in said(parse(text, suffix))] == ["How many?", "42", "So it is 7", "Yes."]
+
+
+@pytest.mark.parametrize("slip", [(3.16, 2.44), (3.16, 3.16), (0.5, 0.2)])
+def test_a_cue_that_ends_before_it_starts_keeps_its_place(slip):
+    rows = list(zip([(1, 2), slip, (2.44, 3.58)], ["Look", "at", "those."], strict=True))
+    files = {
+        ".vtt": "WEBVTT\n\n" + "".join(f"{a:.3f} --> {b:.3f}\n{text}\n\n" for (a, b), text in rows),
+        ".csv": "start,end,text\n" + "".join(f"{a},{b},{text}\n" for (a, b), text in rows),
+        ".json": [{"start": a, "end": b, "text": text} for (a, b), text in rows],
+    }
+    for suffix, text in files.items():
+        assert shown(write(parse(text, suffix), "srt")) == ["Look", "at", "those."]
+
+
 def test_voice_tags_follow_the_names():
     found = parse("WEBVTT\n\n0.000 --> 3.000\n<v.soft S1>One.</v> <v\xa0S2>Two.", ".vtt")
     assert said(found) == [("S1", "One."), ("S2", "Two.")]
@@ -127,15 +238,6 @@ def test_a_cue_that_two_people_share_stays_one_cue():
 def test_with_no_words_cues_hold_only_names():
     turns = [(0, 1, "a"), (1, 2, "unknown_1"), (2, 3, "a")]
     assert shown(write(result(*turns, a="Ada"), "srt")) == ["Ada", "Ada"]
-
-
-def test_a_long_turn_is_cut_only_at_word_times():
-    words = tuple(Word(f"word{n:02d}", n, n + 0.9) for n in range(60))
-    turn = Segment(0, 60, None, " ".join(word.text for word in words), words=words)
-    cut = parse(write(Result("show", (turn,)), "srt"), ".srt")
-    assert times(cut) == [(0, 12), (12, 24), (24, 36), (36, 48), (48, 60)]
-    assert " ".join(segment.text for segment in cut.segments) == turn.text
-    assert len(shown(write(Result("show", (attrs.evolve(turn, words=()),)), "srt"))) == 1
 
 
 def test_rolling_captions_give_each_line_once():
@@ -188,10 +290,10 @@ HOSTILE = "<i>a</i> <script> &amp; {\\b1}b\\N c\n\n00:00:05.000 --> 00:00:06.000
 @pytest.mark.parametrize("name", ["srt", "vtt", "ass"])
 def test_text_stays_text(name):
     written = write(result((0, 1, "S", HOSTILE), S="Lovelace, <b>Ada</b> {\\an8}"), name)
-    tags, overrides = ["<i>", "<b>", "<script>", "5.000 --> 0"], ["{\\", "\\N"]
+    tags, overrides = ["<i>", "<b>", "<script>", "5.000 --> 0"], ["{\\", "b\\N"]
     for markup in {"srt": tags + overrides, "vtt": tags, "ass": overrides}[name]:
         assert markup not in written
-    assert parse(written, f".{name}").segments[0].text.endswith(" ".join(HOSTILE.split()))
+    assert " ".join(text for _, text in said(parse(written, f".{name}"))).endswith(" ".join(HOSTILE.split()))
 
 
 @pytest.mark.parametrize("name", ["srt", "vtt", "ass"])

@@ -11,18 +11,32 @@ from spkplug.errors import InputError, OutputError, SpkplugError
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
-    """A binary file that takes the place of `path` only once it is complete."""
-    partial = path.with_name(f".{os.urandom(16).hex()}.partial")
+    """A binary file that replaces `path` once it is complete, keeping its permissions and any link."""
+    target = Path(os.path.realpath(path))
+    partial = target.with_name(f".{os.urandom(16).hex()}.partial")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("xb") as file:
-            yield file
-        partial.replace(path)
-    except OSError as error:
-        raise OutputError(f"{path}: cannot be written ({error.strerror or error}).") from error
+        with writing(path):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with partial.open("xb") as file:
+                if target.exists():
+                    with suppress(OSError, AttributeError):  # Only some users and systems may set the owner.
+                        os.chown(partial, -1, target.stat().st_gid)
+                        os.chown(partial, target.stat().st_uid, -1)
+                    with suppress(PermissionError):  # Some file systems have no modes.
+                        partial.chmod(target.stat().st_mode & 0o777)
+                yield file
+            partial.replace(target)
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise OutputError(f"{path}: cannot be written ({error.strerror or error}).") from error
 
 
 @contextmanager

@@ -57,7 +57,7 @@ class TrainCommand(Command):
     def run(self, arguments: Namespace, registry: Registry) -> int:
         from spkplug_lab.naming import train_resolver
         from spkplug_lab.training import save_model, train
-        from spkplug_run.outputs import Outputs
+        from spkplug_outputs.outputs import Outputs
 
         Outputs(arguments.output, (), force=arguments.force).check(arguments.output)
         if _for_resolvers(arguments, arguments.resolver):

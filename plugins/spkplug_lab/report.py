@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from spkplug_lab.table import Comparison
-from spkplug_run.outputs import Outputs
+from spkplug_outputs.outputs import Outputs
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

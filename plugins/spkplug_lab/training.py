@@ -19,7 +19,7 @@ from spkplug_lab.corpus import load_episodes, ready_extractor, separate_voices, 
 from spkplug_lab.fine_tuning import fine_tune, fitted
 from spkplug_lab.systems import PAPER_ORDER, Start, with_templates
 from spkplug_media.workers import Workers
-from spkplug_run.outputs import Outputs
+from spkplug_outputs.outputs import Outputs
 
 
 def train(

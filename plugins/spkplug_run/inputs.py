@@ -13,7 +13,7 @@ import attrs
 from spkplug import InputError, Registry, SpkplugError, Timing, UsageError, probe, read_all
 from spkplug.reading import Probe, readable
 from spkplug_media.folders import as_text, by_stem, files_under, folded, is_media, matching
-from spkplug_run.outputs import Manifests
+from spkplug_outputs.manifest import Manifests
 
 log = logging.getLogger("spkplug")
 

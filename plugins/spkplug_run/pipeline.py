@@ -15,9 +15,10 @@ from spkplug import Components, Format, Result, SpkplugError, UnavailableError, 
 from spkplug_media import cache
 from spkplug_media.folders import as_text
 from spkplug_media.workers import Progress, Workers
+from spkplug_outputs.choosing import choose_formats
+from spkplug_outputs.outputs import Outputs
 from spkplug_run.inputs import Job, Search
 from spkplug_run.learning import learn
-from spkplug_run.outputs import Outputs
 from spkplug_run.people import MANY, Appearance, decide, finished
 from spkplug_run.recording import Listener, Recording
 from spkplug_voices.corrections import load_corrections
@@ -90,7 +91,11 @@ class Batch:
         self.learned: dict[str, list[Path]] = {}
         cache.size_limit()
         components.check()
-        outputs = Outputs.choose(settings.output, settings.formats, components)
+        outputs = Outputs(
+            settings.output,
+            *choose_formats(settings.output, settings.formats, components),
+            registry=components.registry,
+        )
         search = Search(components.registry, settings.voices, settings.output)
         # A cluster's workers have folders of their own to start from.
         full = Path.absolute if settings.scheduler else Path
@@ -101,7 +106,7 @@ class Batch:
         read = [path for job in jobs for path in (job.media, job.transcript)] + [settings.transcript]
         read += [clip.path for clip in self.library.clips] if self.library else []
         self.outputs = attrs.evolve(outputs, force=settings.force, protected={p.resolve() for p in read if p})
-        self.failures |= self.outputs.refusals({job.path: job.place for job in jobs})
+        self.failures |= self.outputs.plan({job.path: job.place for job in jobs})
         self.jobs = [job for job in jobs if job.path not in self.failures]
 
     def __iter__(self) -> Iterator[tuple[Job, Result]]:
@@ -121,7 +126,7 @@ class Batch:
             result = finished(recording.result, cast, settings.min_confidence, numbers)
             result = attrs.evolve(result, pipeline={**own, **result.pipeline, **own})
             try:
-                self.outputs.write(recording.job.place, result, settings.voices)
+                self.outputs.write(recording.job.place, result)
             except SpkplugError as error:
                 # A format knows only the stem, which several inputs may share.
                 cause = str(error).removeprefix(f"{result.recording}: ")
@@ -138,7 +143,7 @@ class Batch:
             self.learned = learn(everyone, self.library, known, listener.extractor, self.workers)
         if listener.extractor:
             self.workers.everywhere(cache.prune, started)
-        self.outputs.write_indexes()
+        self.outputs.finish()
 
     def _listener(self, components: Components) -> tuple[Listener, Voices, bool]:
         """Also the whole library's voices, and whether there is much audio to analyse."""

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from spkplug import Result, Seconds, Speaker, print_table
 from spkplug.cli.terminal import printable
 from spkplug_align.speaker_times import clearest_times, talk_time
+from spkplug_outputs.outputs import rendered
 from spkplug_run.inputs import Job
-from spkplug_run.outputs import rendered
 from spkplug_run.pipeline import Batch
 
 log = logging.getLogger("spkplug")
@@ -35,7 +35,7 @@ def carry_out(batch: Batch) -> None:
         if not outputs.formats:
             print_result(result)
         elif not outputs.path:
-            sys.stdout.write(rendered(outputs.formats[0], result))
+            sys.stdout.write(str(rendered(outputs.formats[0], result)))
         unnamed.add(job, result)
         done += 1
         wordless |= bool(result.segments) and not any(segment.text for segment in result.segments)

@@ -151,6 +151,7 @@ class Offline(Tones):
 
 class Embedded(Tones):
     name = "gmm"
+    role = "fallback"
 
 
 def test_missing_models_fall_back_to_gmm_which_learns_nothing(home, voices, capsys):

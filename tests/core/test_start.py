@@ -9,8 +9,9 @@ import spkplug
 import spkplug_lab
 
 HEAVY = {
-    *("av", "chardet", "cloudpickle", "distributed", "faker", "filelock", "huggingface_hub", "jinja2"),
+    *("av", "chardet", "cloudpickle", "distributed", "faker", "filelock", "httpx2", "jinja2"),
     *("joblib", "matplotlib", "onnx", "onnxruntime", "pandas", "pyannote", "rich", "scipy", "sklearn"),
+    *("docx", "faster_whisper", "flask", "lxml", "rapidfuzz", "werkzeug"),
     *("threadpoolctl", "vowpalwabbit", "numpy.ma", "numpy.random"),
     *("spkplug_align.assign", "spkplug_run.pipeline", "spkplug.testing", "spkplug_lab.corpus"),
 }

@@ -52,6 +52,10 @@ class Format(Component):
         """The text of an overview of several results, keyed by where each was written, if any."""
         return None
 
+    def with_index(self, index: Path) -> "Format":
+        """The format that writes the results which the overview at `index` lists, so they can link to it."""
+        return self
+
     @classmethod
     def can_read(cls) -> bool:
         return cls.read is not Format.read

@@ -1,0 +1,1 @@
+"""Write results safely: destinations, the manifest of what spkplug wrote, and index pages."""

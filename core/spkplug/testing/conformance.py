@@ -12,10 +12,11 @@ from spkplug.base.extractor import Extractor
 from spkplug.base.format import Format
 from spkplug.base.labeler import HistoryTemplate, Labeler
 from spkplug.base.resolver import NameResolver
+from spkplug.base.transcriber import Transcriber
 from spkplug.contracts import ConformanceError
 from spkplug.errors import SpkplugError, UsageError
 from spkplug.registry import Registry, default_registry
-from spkplug.testing import extractors, formats, labelers, resolvers, templates
+from spkplug.testing import extractors, formats, labelers, resolvers, templates, transcribers
 
 
 @attrs.frozen
@@ -53,6 +54,8 @@ def _plan(component: Component) -> tuple[Component, Sequence[Callable[[Any], Non
     match component:
         case Extractor():
             return component, extractors.CHECKS
+        case Transcriber():
+            return component, transcribers.CHECKS
         case Labeler():
             return labelers.trained(component), labelers.CHECKS
         case HistoryTemplate():

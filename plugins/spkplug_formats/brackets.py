@@ -14,6 +14,7 @@ class Bracket(NamedTuple):
     opening: str
     text: str
     alone: bool
+    opens_file: bool = False
 
 
 def bracketed_names(brackets: Sequence[Bracket], numbered: int, with_colon: int) -> set[tuple[str, str]]:
@@ -37,9 +38,14 @@ def bracketed_names(brackets: Sequence[Bracket], numbered: int, with_colon: int)
     usual = max(names.values(), key=Counter.total, default=Counter())
     roles = {key for each in names.values() for key in each if is_role(key[1])}
     styles = {_style(*key) for key in usual}
-    among_sounds = sum(uses[key] + alone[key] for key in sounds if _style(*key) in styles)
+    among_sounds = sum(uses[key] for key in sounds if _style(*key) in styles)
     habit = usual.total() + numbered > max(1, with_colon) and (
         usual.total() > among_sounds or max(usual.values(), default=0) > 1
+    )
+    # One full name is enough where it comes first and nothing else looks like it.
+    first = brackets[0][:2] if brackets and brackets[0].opens_file else None
+    habit |= (
+        first in usual and len(brackets[0].text.split()) > 1 and not with_colon and not styles & sound_styles
     )
     return roles | set(usual if habit else ())
 

@@ -142,7 +142,7 @@ def _tags_only_changes(cues: Sequence[Cue], shown: Sequence[_Shown]) -> bool:
     speech = [cue for cue in shown if is_speech(cue.text)]
     untagged = sum(not cue.voices for cue in speech)
     opens_tagged = bool(speech and speech[0].voices)
-    return repeats < untagged and (opens_tagged or len(voices) > len(set(voices)))
+    return repeats <= untagged and (opens_tagged or len(voices) > len(set(voices)))
 
 
 def _echoes(shown: _Shown) -> list[Prefix]:

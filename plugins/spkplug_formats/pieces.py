@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
+import attrs
+
+from spkplug import Segment
 from spkplug_formats.assembly import SENTENCE_ENDS, is_unspaced
 
 T = TypeVar("T")
@@ -23,6 +26,21 @@ def piece_runs(items: Sequence[T], texts: Sequence[str]) -> list[list[T]]:
         runs[-1].append(item)
         before = text or before
     return runs
+
+
+def are_pieces(texts: Sequence[str]) -> bool:
+    """Whether each text is one token, as whisper.cpp's `--max-len 1` writes them."""
+    return keeps_spaces(texts) and all(len(text.split()) <= 1 for text in texts)
+
+
+def whole_words(segments: list[Segment], texts: Sequence[str]) -> list[Segment]:
+    """The segments with their pieces of words joined. `texts` are theirs, with the spaces that they had."""
+    if not are_pieces(texts):
+        return segments
+    return [
+        attrs.evolve(run[0], end=run[-1].end, text="".join(segment.text for segment in run))
+        for run in piece_runs(segments, texts)
+    ]
 
 
 def _parted(before: str, text: str) -> bool:

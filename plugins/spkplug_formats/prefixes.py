@@ -13,13 +13,18 @@ from spkplug_formats.speakers import is_discourse, is_name_cased, is_nobody, is_
 # A dialogue dash, or the `>>` of broadcast captions.
 _LEAD = re.compile(r"[^\S\n]*(?:(?:[‐–—-](?![\d-])|>{2,3})[^\S\n]*)?")
 _LABEL = re.compile(
-    r"(?:\[(?P<square>[^\[\]\n]{1,60})\]:?|\((?P<round>[^()\n]{1,60})\):?"
+    r"(?:[\[【](?P<square>[^\[\]【】\n]{1,60})[\]】]:?|[(（](?P<round>[^()（）\n]{1,60})[)）]:?"
     r"|\*\*(?P<bold>[^*:\n]{1,60})(?::\*\*|\*\*:)|(?P<bare>(?!//)[^:：\n\[]{1,80}(?:\[[^\[\]:\n]{1,40}\])?):(?:(?=[A-Z][a-z])|(?!\S))"
     r"|(?P<wide>[^:：\n\[]{1,30})：)\s*"
 )
 # How a line is spoken, as in `Ross (to Rachel):` or `JOE (V.O.):`, is no part of who speaks it.
 _ASIDE = re.compile(r" ?(?:\((?P<round>[^()/]*)\)|\[[^\[\]]*\])$")
 _DIRECTION = re.compile(r"[a-z]|V\.?O\.?$|O\.?[SC]\.?$|(?i:cont['’]?d|(?:on|over|to|off|via|through)\b)")
+# No name has these among its words, but the title of a book may.
+_TITLE_WORD = re.compile(r" (?:you|your|me|my|our|we|it|is)\b|^(?:you|your|our) ", re.IGNORECASE)
+_BEFORE_TITLE = re.compile(
+    r"(?:\b(?:called|titled|entitled|book|film|movie|album|a|an|the|of|in|on|is),?|“)$"
+)
 _SENTENCE_END = re.compile(r"[.?!…。？！\])♪\"”-]\s*$")
 
 
@@ -50,7 +55,7 @@ def prefix_at(text: str, line: int) -> Prefix | None:
 def find_labels(texts: Sequence[str]) -> list[list[Prefix]]:
     """The speaker labels of each cue or paragraph."""
     found = [_candidates(text) for text in texts]
-    brackets = [[_bracket(text, p) for p in prefixes] for text, prefixes in zip(texts, found, strict=True)]
+    brackets = [[_bracket(text, p, first=not at) for p in found[at]] for at, text in enumerate(texts)]
     plain = [
         [p for p, bracket in zip(*both, strict=True) if not bracket]
         for both in zip(found, brackets, strict=True)
@@ -88,6 +93,7 @@ def _label_names(texts: Sequence[str], found: Sequence[Sequence[Prefix]]) -> set
     shouting = 2 * sum(text.isupper() for text in texts) > len(texts)
 
     wrapped = _only_in_mid_sentence(texts, found) if density < 0.9 else set()
+    wrapped |= {name for name in counts if counts[name] == 1 and _TITLE_WORD.search(name)}
     # A year or a score is no speaker, but some tools number theirs.
     numbers = {name for name in counts if not any(map(str.isalpha, name)) and not is_nobody(name)}
     numbers -= {
@@ -127,7 +133,9 @@ def _only_in_mid_sentence(texts: Sequence[str], found: Sequence[Sequence[Prefix]
     for before, text, prefixes in zip(["", *texts], texts, found, strict=False):
         open_sentence = before.rstrip()[-1:].isalnum() or before.rstrip().endswith((",", "“"))
         for prefix in prefixes:
-            goes_on = open_sentence and not prefix.line and not has_dash(text)
+            # One word is more often someone who cuts in.
+            titled = " " in prefix.name or _BEFORE_TITLE.search(before.rstrip()[-12:].lower())
+            goes_on = open_sentence and titled and not prefix.line and not has_dash(text)
             sure = _is_unmistakable(prefix.name, shouting=False) or is_role(prefix.name)
             (going_on if goes_on and not sure else fresh)[prefix.name] += 1
     # In a file without punctuation, every label follows an open sentence.
@@ -165,7 +173,7 @@ def in_brackets(text: str, prefix: Prefix) -> bool:
     """Whether only brackets set the label off, as they do a sound."""
     label = text[prefix.start : prefix.end].rstrip()
     numbered = is_placeholder(prefix.name) and len(prefix.name) > 4 and prefix.name[-1].isdigit()
-    opened = label.startswith("(") or (label.startswith("[") and not label.endswith(":"))
+    opened = label.startswith(("(", "（", "【")) or (label.startswith("[") and not label.endswith(":"))
     return opened and not numbered and not is_nobody(prefix.name)
 
 
@@ -196,12 +204,12 @@ def _candidates(text: str) -> list[Prefix]:
     return found
 
 
-def _bracket(text: str, prefix: Prefix) -> Bracket | None:
+def _bracket(text: str, prefix: Prefix, first: bool) -> Bracket | None:
     if not in_brackets(text, prefix):
         return None
     said = text[prefix.end : prefix.end + 200]
     said = "" if text[prefix.end - 1] == "\n" and has_dash(said) else said
-    return Bracket(text[prefix.start], prefix.name, alone=not is_speech(said.strip("♪♫ ")))
+    return Bracket(text[prefix.start], prefix.name, alone=not is_speech(said.strip("♪♫ ")), opens_file=first)
 
 
 def _is_direction(aside: str | None) -> bool:

@@ -65,7 +65,7 @@ NOT_SPEAKERS = _words("""
     reason remember reminder result rule said says scene season second section see so solution source
     spoiler step subtitles summary sync then third three time tip title to today tonight topic transcript
     translation two update url wait warning website well yeah yes
-    monday tuesday wednesday thursday friday saturday sunday thank thanks
+    monday tuesday wednesday thursday friday saturday sunday thank thanks hi bye
     as follows following he if it its let my our s she that there these they this was we what when which with
 """)
 

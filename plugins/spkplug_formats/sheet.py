@@ -9,6 +9,7 @@ from typing import Final, NamedTuple
 
 from spkplug import Document, Format, Result, Segment
 from spkplug_formats.assembly import assemble, recognised
+from spkplug_formats.pieces import whole_words
 from spkplug_formats.values import label, on_line, one_line, probability, seconds, time_unit
 
 _COLUMNS = {
@@ -82,7 +83,7 @@ class Csv(Format):
             confidence = probability(row.get("confidence", "").replace(",", "."))
             speaker = label(row.get("speaker") or row.get("id"))
             segments.append(Segment(start, end, speaker, row.get("text", ""), confidence))
-        result = assemble(recording, segments)
+        result = assemble(recording, whole_words(segments, [row.get("raw", "") for _, row in rows]))
         return recognised(result) if header.is_whispers else result
 
     def write(self, result: Result, destination: Path | None = None) -> str:
@@ -149,6 +150,7 @@ def _rows(document: Document, header: _Header) -> Iterator[_Row]:
                 cause = "has more cells than headings. Put quotation marks around text with commas."
                 raise document.error(cause, header.line + reader.line_num)
             row = {key: _unguarded(cells[at]) for key, at in header.columns.items() if at < len(cells)}
+            row["raw"] = cells[header.columns["text"]] if "text" in row else ""
             if cells != header.headings and any(row.get(key) for key in ("speaker", "id", "text")):
                 yield header.line + reader.line_num, row
     except csv.Error as error:

@@ -78,7 +78,7 @@ def is_bare_name(text: str) -> bool:
     words = text.split()
     # Capitals, and scripts without them, make any phrase look like a name, so only short ones count.
     long = len(words) > 2 if text.isupper() else text.upper() == text.lower() and len(max(words, key=len)) > 7
-    sentence = re.search(r"[:：…,-]$|: |[:：]\S|[^\W\d]{3}\.$", text) or is_discourse(text)
+    sentence = re.search(r"[:：…,-]$|: |[:：]\S|[^\W\d]{3}\.$|^\S*\.$", text) or is_discourse(text)
     return is_name_cased(text) and not long and not sentence
 
 

@@ -12,7 +12,7 @@ from spkplug_formats.assembly import in_file_order
 from spkplug_formats.captions import Subtitles
 from spkplug_formats.cues import Cue, result_of
 from spkplug_formats.highlights import without_highlights
-from spkplug_formats.pieces import keeps_spaces, piece_runs
+from spkplug_formats.pieces import are_pieces, piece_runs
 from spkplug_formats.rolling import unroll
 from spkplug_formats.teams import is_teams_clock, padded, with_voices
 from spkplug_formats.values import clock, on_line, one_line, printable, required_seconds
@@ -102,7 +102,7 @@ def read_cues(document: Document, dialect: str) -> Result:
 
 def _whole_words(cues: list[Cue]) -> list[Cue]:
     texts = [cue.markup for cue in cues]
-    if any(len(text.split()) > 1 for text in texts) or not keeps_spaces(texts):
+    if not are_pieces(texts):
         return cues
     return [
         attrs.evolve(run[0], end=max(cue.end for cue in run), markup="".join(cue.markup for cue in run))

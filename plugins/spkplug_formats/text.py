@@ -1,47 +1,24 @@
 """Plain text: `Name: words`, with or without times, and the exports of transcription programs."""
 
 import re
-from collections import Counter
-from itertools import groupby, pairwise
+from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
 
 import attrs
 
-from spkplug import Document, Format, Result, Seconds, Segment, option
+from spkplug import Document, Format, Result, Segment, option
 from spkplug_align.dialogue import is_speech
 from spkplug_formats.assembly import SENTENCE_ENDS, assemble, shared_time
 from spkplug_formats.nist import Rttm
 from spkplug_formats.overlap import overlaps
-from spkplug_formats.prefixes import find_labels, prefix_at
-from spkplug_formats.speakers import NOBODY, is_bare_name, is_placeholder
+from spkplug_formats.pieces import are_pieces, whole_words
+from spkplug_formats.speakers import NOBODY
 from spkplug_formats.subrip import has_cues, read_cues
-from spkplug_formats.teams import with_plain_heads
-from spkplug_formats.values import CLOCK, clock, on_line, one_line, printable, seconds
+from spkplug_formats.text_lines import LONGEST_PREAMBLE, Line, lines_of
+from spkplug_formats.values import CLOCK, clock, one_line, seconds
 
-_SPAN = rf"(?P<start>{CLOCK}|\d+\.\d+s?(?= ?[-–]))(?: ?(?:--?>|[-–]) ?(?P<end>{CLOCK}|\d+\.\d+s?))?"
-_NAME = r"(?P<name>[^:\[\]]{0,60}[^:\[\]\s])"
-# `[00:01:02] Ada: ...`, `00:01:02 Ada: ...` and Whisper's `[00:01.000 --> 00:03.000] ...`
-_TIME_FIRST = re.compile(rf"(?P<open>[\[(])?{_SPAN}(?(open)[\])]:?\s*|(?:\s+(?:[-–] )?|$))")
-# Otter's `Ada  1:02`, Zoom's `[Ada] 10:01:02`, and Rev's `Ada (01:02):`, which words may follow
-_NAME_FIRST = (
-    re.compile(rf"{_NAME}(?:\s\s+|\t){_SPAN}$"),
-    re.compile(rf"\[{_NAME}\] {_SPAN}$"),
-    re.compile(rf"{_NAME}(?::? ?[\[(]){_SPAN}[\])](?::\s*|$)"),
-    re.compile(rf"{_NAME}: ?[\[(]{_SPAN}[\])]\s*"),
-)
-# Editors that squeeze spaces leave one, and then only the file's other lines tell it from `See you at 1:02`.
-_SQUEEZED = re.compile(rf"{_NAME} {_SPAN}$")
-_FOOTER = re.compile(r"Transcribed by https://otter\.ai|[^.?!]{1,80} (?:started|stopped) transcription")
+_CONSOLE = re.compile(rf"\[({CLOCK}) --> ({CLOCK})\] {{0,2}}(.*)")
 _INNER_TIME = re.compile(r" \[(\d{1,3}:\d\d:\d\d)\](?: -)?(?= )")
-_LONGEST_PREAMBLE = 20
-
-
-class _Line(NamedTuple):
-    text: str
-    start: Seconds | None = None
-    end: Seconds | None = None
-    name: str | None = None
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -73,7 +50,8 @@ class Text(Format):
             name = labels.get(turn[0].speaker or "", NOBODY if labels and is_speech(text) else "")
             timed = (self.times or wordless) and start is not None and end is not None
             times = f"[{clock(start or 0)} --> {clock(end or 0)}] " if timed else ""
-            lines.append((f"{times}{name}: {text}" if name else times + text).rstrip() + "\n")
+            colon = "" if re.match(r"[(\[][^()\[\]:]+[)\]]: ", text) else ":"  # As in `Ada (ON PHONE): Hi`.
+            lines.append((f"{times}{name}{colon} {text}" if name else times + text).rstrip() + "\n")
         return ("\n" if labels and not wordless else "").join(lines)
 
 
@@ -83,119 +61,22 @@ def read_plain(document: Document) -> Result:
         return read_cues(document, "srt")
     if re.match(r"\s*(?:SPEAKER|SPKR-INFO)\s[^\n]*<NA>", document.text):
         return Rttm().read(document)
-    turns = _without_preamble(_turns(_labelled(_lines(document))))
+    printed = [_CONSOLE.fullmatch(line) for line in document.text.split("\n") if line.strip()]
+    if all(printed) and are_pieces(texts := [line[3] for line in printed if line]):
+        pieces = [Segment(seconds(p[1]), seconds(p[2]), text=one_line(p[3])) for p in printed if p]
+        return assemble(document.recording, [word for word in whole_words(pieces, texts) if word.text])
+    turns = _without_preamble(_turns(lines_of(document)))
     timed = assemble(document.recording, [part for turn in turns for part in _at_inner_times(turn)])
     if "//" not in document.text:
         return timed
     return assemble(document.recording, [part for turn in timed.segments for part in _at_overlaps(turn)])
 
 
-def _lines(document: Document) -> list[_Line]:
-    texts = with_plain_heads([line.strip() for line in printable(document.text).split("\n")])
-    heads = _heads(texts)
-    # aTrain puts a dash after every time. After only some, it marks a change of speaker.
-    dashed = all(head.string.startswith("- ", head.end()) for head in heads if head)
-    lines = []
-    for number, (text, head) in enumerate(zip(texts, heads, strict=True), 1):
-        if head is None:
-            lines.append(_Line("" if _FOOTER.fullmatch(text) else text))
-            continue
-        with on_line(document, number):
-            times = seconds(head["start"]), seconds(head["end"])
-        name, said = one_line(head.groupdict().get("name")), text[head.end() + 2 * dashed :]
-        if name.startswith("//"):  # A whole turn that noScribe marks as overlap.
-            name, said = name[2:], said.removesuffix("//")
-        lines.append(_Line(said, *times, name or None))
-    return lines
-
-
-def _heads(texts: list[str]) -> list[re.Match[str] | None]:
-    """The time, and perhaps the name, that opens each line. `10:30 suits me` counts only among many."""
-    heads: list[re.Match[str] | None] = []
-    for text in texts:
-        above = heads[-1] if heads else None
-        # The line under a name is words, however it ends.
-        under_name = above and above.re is not _TIME_FIRST and above.end() == len(above.string)
-        patterns = (_TIME_FIRST, *_NAME_FIRST, *[_SQUEEZED] * (not under_name))
-        timed = re.search(r"\d[:.]\d", text[:100])
-        heads.append(timed and next(filter(None, (pattern.match(text) for pattern in patterns)), None))
-    paragraphs = sum(bool(text) and not before for before, text in pairwise(["", *texts]))
-    many = max(2, paragraphs / 5, sum(map(bool, texts)) / 50)
-    uses = Counter(head.re for head in heads if head)
-    opening = next((head for head, text in zip(heads, texts, strict=True) if text), None)
-
-    def is_sure(head: re.Match[str]) -> bool:
-        if head.re is _TIME_FIRST:
-            return bool(head["open"]) or head.end() == len(head.string)
-        if head.re is _NAME_FIRST[0] and uses[head.re] > 1:
-            return True
-        return opening is not None and head.re is opening.re and head.re is not _SQUEEZED
-
-    return [head if head and (uses[head.re] >= many or is_sure(head)) else None for head in heads]
-
-
-def _labelled(lines: list[_Line]) -> list[_Line]:
-    """With `Name: ` taken off the lines that have it, unless the file names its speakers in heads."""
-    if sum(line.name is not None for line in lines) > 1:
-        return lines
-    texts = [line.text for line in lines]
-    rows = [at for at, (above, text) in enumerate(pairwise(["", *texts])) if text and not _wraps(above, text)]
-    found = find_labels([" ".join(texts[at:end]).strip() for at, end in pairwise([*rows, len(texts)])])
-    found = [
-        [p for p in prefixes if p.end <= len(texts[at]) + 1] for at, prefixes in zip(rows, found, strict=True)
-    ]
-    labelled = list(lines)
-    if len(above_words := _names_above_words(lines)) > sum(map(bool, found)):
-        for at in above_words:
-            labelled[at] = lines[at]._replace(text="", name=texts[at])
-        return labelled
-    for at, prefixes in zip(rows, found, strict=True):
-        if texts[at].startswith(f"{NOBODY}:"):
-            labelled[at] = lines[at]._replace(text=texts[at][2:], name=NOBODY)
-        elif prefixes:
-            labelled[at] = lines[at]._replace(text=texts[at][prefixes[0].end :], name=prefixes[0].name)
-    return labelled
-
-
-def _names_above_words(lines: list[_Line]) -> list[int]:
-    """The lines that hold only a speaker's name, as aTrain and Word write them. Headings do not come back."""
-    filled = [at for at, line in enumerate(lines) if line.text]
-    shaped = {at for at in filled if is_bare_name(lines[at].text)}
-    below = {at: lines[after] for at, after in pairwise(filled) if at in shaped and after not in shaped}
-    counts = Counter(lines[at].text for at in below)
-    ids = {at for at in below if is_placeholder(lines[at].text)}
-    # Either the name has the time and its words have none, or the reverse.
-    timed = {at for at in below if (lines[at].start is None) != (below[at].start is None)}
-    sentences = sum(lines[at].text.endswith(SENTENCE_ENDS) for at in filled)
-    punctuated = 2 * sentences >= len(filled) - len(below)
-    recurring = {at for at in below if punctuated and counts[lines[at].text] > 1 and lines[at].start is None}
-    sure = ids | timed | recurring
-    # Among those, so is a name that is used once, if it heads a paragraph of sentences.
-    sure |= {
-        at
-        for at in below
-        if sure and lines[at + 1].text.endswith(SENTENCE_ENDS) and (at < 1 or not lines[at - 1].text)
-    }
-    if (
-        2 * len(ids | timed | recurring) < len(below)
-        or not sure
-        or filled.index(first := min(sure)) > _LONGEST_PREAMBLE
-    ):
-        return []
-    return [at for at in below if at >= first] if ids or len(counts) > 1 or len(timed) > 1 else []
-
-
-def _wraps(above: str, text: str) -> bool:
-    """Whether a line only goes on with the one above, and so says nothing of how turns are labelled."""
-    mid_sentence = bool(above) and (not above.endswith(SENTENCE_ENDS) or text[0].islower())
-    return mid_sentence and prefix_at(text, 0) is None
-
-
-def _turns(lines: list[_Line]) -> list[Segment]:
+def _turns(lines: list[Line]) -> list[Segment]:
     """A label holds until the next. Where names come with times, as in Otter, a bare time is nobody's."""
     with_times = sum(line.name is not None and line.start is not None and not line.text for line in lines)
     anyone = any(line.name for line in lines)
-    turns: list[tuple[_Line, list[str]]] = []
+    turns: list[tuple[Line, list[str]]] = []
     speaker, is_open, has_own_name = None, False, False
     for line in lines:
         if line.name is not None or (with_times and line.start is not None and not line.text):
@@ -225,7 +106,7 @@ def _without_preamble(turns: list[Segment]) -> list[Segment]:
     first = next((at for at, turn in enumerate(turns) if turn.start is not None), 0)
     preamble, rest = turns[:first], turns[first:]
     speakers = {turn.speaker for turn in rest} - {None}
-    if not 0 < first <= _LONGEST_PREAMBLE or any(turn.speaker in speakers for turn in preamble):
+    if not 0 < first <= LONGEST_PREAMBLE or any(turn.speaker in speakers for turn in preamble):
         return turns
     sentences = any(turn.text.endswith(SENTENCE_ENDS) for turn in preamble)
     too_long = sum(len(turn.text.split()) for turn in preamble) > 5 * (rest[0].start or 0)

@@ -98,7 +98,7 @@ def time_unit(rows: Iterable[tuple[Any, Any, Any]], slowest_centiseconds: float 
             sizes.append(max(len(text.split()), len(text) / 6))
     paces = [length / size for length, size in zip(lengths, sizes, strict=True)]
     whole = all(time.is_integer() for time in (*starts, *lengths))
-    telling = whole and sum(sizes) >= 4 and _median(lengths) != _WHISPER_WINDOW
+    telling = whole and sum(sizes) >= 2 and _median(lengths) != _WHISPER_WINDOW
     if telling and _FASTEST_CENTISECONDS < _median(paces) <= slowest_centiseconds:
         return 0.01
     if not paces and len(starts) > 2 and whole:

@@ -25,6 +25,8 @@ LAYOUTS = {
     "noscribe": "Show\n\nTranscribed with noScribe vers. 0.7\nAudio file: ./show.mp3\n\n"
     "Ada Lovelace: [00:00:03] Welcome back.\n\nSpeaker 2: [00:00:05] See you at 1:30",
     "brackets": "[00:03] [Ada Lovelace] Welcome back.\n[00:05] [Speaker 2] See you at 1:30",
+    "name above time": "Ada Lovelace\n0:03\nWelcome back.\nSpeaker 2\n0:05\nSee you at 1:30",
+    "name below time": "0:03\nAda Lovelace\nWelcome back.\n\n0:05\nSpeaker 2\nSee you at 1:30",
     "spans": "[3.00s -> 5.00s] Ada Lovelace: Welcome back.\n[5.00s -> 7.00s] Speaker 2: See you at 1:30",
 }
 
@@ -43,6 +45,7 @@ def test_timed_layouts(layout):
         "Ada Lovelace:\nWelcome\nback.\n\nSpeaker 2:\nSee you at 1:30",
         "**Ada Lovelace:** Welcome back.\n\n[Speaker 2]: See you at 1:30",
         "Ada Lovelace\nWelcome back.\n\nSpeaker 2\nSee you at 1:30",
+        "Audio file\nshow.m4a\nTranscript\nAda Lovelace\nWelcome back.\nSpeaker 2\nSee you at 1:30",
         "Ada Lovelace:\tWelcome back.\rSpeaker 2:See you at 1:30",
     ],
 )
@@ -95,12 +98,18 @@ def test_a_name_on_its_own_line_holds_for_the_lines_under_it():
     "text",
     [
         "Introduction\nWe met late.\n\nThe Harbour\nIt rained.\n\nAfterwards\nWe left.",
+        "0:01\nSure\n0:02\nWe can go.\n0:03\nMaybe\n0:04\nIf it stops.\n0:05\nSure\n0:06\nWhy not.",
         "Sure\nwe can go\nMaybe\nif it stops\nSure\nwhy not",
         "[00:01] Sure\n[00:02] We can.\n[00:03] Maybe\n[00:04] If it stops.\n[00:05] Sure\n[00:06] Go.",
     ],
 )
 def test_headings_and_short_lines_are_not_speakers(text):
     assert parse(text, ".txt").speakers == ()
+
+
+def test_a_line_that_wraps_at_a_title_stays_in_its_turn():
+    found = parse("Ada: I saw\nStar Wars: A New Hope.\n\nBen: Good.\n\nAda: Yes.", ".txt")
+    assert said(found)[0] == ("Ada", "I saw Star Wars: A New Hope.")
 
 
 def test_speech_before_the_first_time_is_kept():

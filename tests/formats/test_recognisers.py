@@ -258,6 +258,10 @@ def test_a_piece_with_no_space_before_it_joins_the_word_before(suffix, data):
 
 def test_a_word_that_is_cut_between_cues_or_segments_is_whole_again():
     assert [text for _, text in said(parse(srt(*PIECES[1:]), ".srt"))] == ["I'm", "Mara", "Quill."]
+    rows = "".join(f'{200 * n},{200 * n + 200},"{text}"\n' for n, text in enumerate(PIECES))
+    printed = "".join(f"[00:0{n}.000 --> 00:0{n + 1}.000]  {text}\n" for n, text in enumerate(PIECES))
+    for found in (parse("start,end,text\n" + rows, ".csv"), parse(printed, ".txt")):
+        assert [text for _, text in said(found)] == ["I'm", "Mara", "Quill."]
     cut = parse(
         {"transcription": timed_by_whisper_cpp(" We left the har", "bour at noon.", " It rained.")}, ".json"
     )

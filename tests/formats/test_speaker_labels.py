@@ -82,7 +82,9 @@ def speakers(*cues):
     return [who for who, _ in said(parse(srt(*cues), ".srt"))]
 
 
-@pytest.mark.parametrize("style", ["[{}] ", "({}) ", "[{}]\n", "({}): ", "- [{}] ", "<i>[{}]</i> "])
+@pytest.mark.parametrize(
+    "style", ["[{}] ", "({}) ", "[{}]\n", "({}): ", "- [{}] ", "<i>[{}]</i> ", "（{}）", "【{}】"]
+)
 @pytest.mark.parametrize("names", [("Nora Finch", "James"), ("NORA", "TOM JONES"), ("narrator", "Zoë")])
 def test_a_name_in_brackets_is_a_label(style, names):
     one, other = (style.format(name) for name in names)
@@ -112,8 +114,12 @@ def test_a_sound_in_brackets_is_no_label(sounds):
 
 
 def test_a_name_among_sounds_in_capitals():
-    cues = ["[TEO] One.", "[KETTLE BOILS] Tea?", "[PHONE RINGS]", "[MARA] Two.", "[TEO] Three."]
-    assert speakers(*cues) == ["TEO", None, None, "MARA", "TEO"]
+    cues = ["[TEO] One.", "[KETTLE BOILS] Tea?", "[PHONE RINGS]", "[JAMES] Two.", "[CHRIS] Three."]
+    assert speakers(*cues) == ["TEO", None, None, "JAMES", "CHRIS"]
+
+
+def test_someone_who_cuts_in_once_is_a_speaker():
+    assert speakers("Ada: So I was going", "to say that", "Ben: Sorry.", "Go on.", "Ada: Yes.")[2] == "Ben"
 
 
 def test_a_bracket_that_names_a_speaker_and_says_more_stays_in_the_text():
@@ -127,7 +133,13 @@ def test_among_sounds_and_dashes_a_name_in_brackets_holds_for_its_own_cue():
 
 
 @pytest.mark.parametrize(
-    "wrap", [["She wrote A\nBetter You: Ten Steps."], ["She wrote A", "Better You: Ten Steps."]]
+    "wrap",
+    [
+        ["She wrote A\nBetter You: Ten Steps."],
+        ["She wrote A", "Better You: Ten Steps."],
+        ["I saw", "Star Wars: A New Hope."],
+        ["Read it.\nBetter You: Ten Steps."],
+    ],
 )
 def test_a_line_that_merely_wraps_at_a_title_is_no_speaker(wrap):
     cues = ["Ada: Hello.", "Ben: Hi.", "Go on.", "Ada: Well.", *wrap, "Ben: Good."]

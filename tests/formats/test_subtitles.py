@@ -175,7 +175,7 @@ def test_a_voice_holds_until_the_next_where_only_changes_are_tagged():
         "- Seven.",
     ]
     assert speakers(*cues) == ["Ada", "Ada", None, "Ada", None, None, "Ben", None]
-    assert speakers("<v Ada>One.", "<v Ada>Two.", "Three.", "<v Ben>Four.") == ["Ada", "Ada", None, "Ben"]
+    assert speakers(*["<v Ada>One."] * 3, "Two.", "<v Ben>Three.") == [*["Ada"] * 3, None, "Ben"]
     assert speakers("<v Ada>One.</v>", "Two.", "<v Ben>Three.</v>") == ["Ada", None, "Ben"]
     assert "<v Speaker?>" in write(parse(srt(*cues), ".vtt"), "vtt")
 

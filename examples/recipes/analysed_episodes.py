@@ -11,7 +11,7 @@ import spkplug
 from spkplug import Analysis, Extractor, Floats, Result, Voiceprint
 from spkplug.arrays import unit
 from spkplug.spans import covered
-from spkplug_neural.segments import piece_seconds, piece_spans, reliability
+from spkplug_neural.segments import reliability, subsegment_seconds, subsegment_spans
 
 LOOKALIKES = 60
 
@@ -75,7 +75,7 @@ def with_noises(episode: Analysed, noises: Floats, rng: np.random.Generator) -> 
 
     The refiner knows the simulated noises too well to let them through, but lets others through.
     """
-    spans, turns = piece_spans(episode.analysis), episode.reference.segments
+    spans, turns = subsegment_spans(episode.analysis), episode.reference.segments
     times = np.array([(turn.start, turn.end) for turn in turns])
     apart = episode.shares(times).sum(axis=1) < 1.01
     chosen = apart & (np.diff(times)[:, 0] < 3) & (rng.random(len(times)) < rng.choice([0, 0, 0.05, 0.15]))
@@ -106,12 +106,12 @@ def _roughened(episode: Analysed, population: Floats, rng: np.random.Generator) 
 
     centre = population.mean(axis=0)
     series = directions(1)[0] * rng.uniform(0.15, 0.6)
-    arrays, spans = dict(episode.analysis.arrays), piece_spans(episode.analysis)
+    arrays, spans = dict(episode.analysis.arrays), subsegment_spans(episode.analysis)
     scenes = (spans[:, 0] // rng.uniform(30, 200)).astype(int)
     turns = np.searchsorted([turn[0] for turn in episode.reference.turns()], spans.mean(axis=1))
     offsets = series + directions(scenes.max(initial=0) + 1)[scenes] * rng.uniform(0, 0.3)
     offsets += directions(turns.max(initial=0) + 1)[turns] * rng.uniform(0, 0.7)
-    trust = reliability(piece_seconds(episode.analysis))[:, None]
+    trust = reliability(subsegment_seconds(episode.analysis))[:, None]
     arrays["vectors"] = unit(arrays["vectors"] + offsets * (0.3 + trust)).astype(np.float16)
     shift, weakness = series * (rng.random() < 0.8), rng.uniform(0, 0.55)
     voices = {

@@ -24,10 +24,10 @@ from spkplug.arrays import totals, unit
 from spkplug.references import example_from
 from spkplug.spans import covered, merge_spans
 from spkplug_media.filterbank import log_mel
-from spkplug_neural import NeuralExtractor, boundaries, scoring
+from spkplug_neural import NeuralExtractor, resegmentation, scoring
+from spkplug_neural.clustering import cluster_embeddings
 from spkplug_neural.downloads import SPEAKER
 from spkplug_neural.evidence import STRICTNESS
-from spkplug_neural.grouping import group_voices
 from spkplug_neural.networks import load_speaker
 from spkplug_neural.segmentation import FRAME_SECONDS, frame_times
 from spkplug_neural.segments import Segments, segments_of
@@ -146,7 +146,7 @@ def group_rows(episode: Analysed, segments: Segments) -> Iterator[Rows]:
     shares = episode.shares(segments.spans)
     owned = (shares == shares.max(axis=1, keepdims=True)) * shares * segments.seconds[:, None]
     for strictness in (0, STRICTNESS):
-        groups = group_voices(segments, strictness)
+        groups = cluster_embeddings(segments, strictness)
         spoken = totals(owned, groups.best)
         total = spoken.sum(axis=1, keepdims=True)
         features = scoring.group_features(groups, voices, seconds)[np.unique(groups.choices[:, 0])]
@@ -168,7 +168,7 @@ def boundary_rows(episode: Analysed, extractor: NeuralExtractor) -> Iterator[Row
     seen = extractor.observe(episode.analysis, episode.voices)
     truth = example_from(seen, episode.reference).truth
     spans = {who: merge_spans(seen.spans[truth == who]) for who in np.unique(truth[truth < seen.other])}
-    for who, frames, features, _ in boundaries.frame_features(episode.analysis, spans):
+    for who, frames, features, _ in resegmentation.frame_features(episode.analysis, spans):
         times = frame_times(np.column_stack([frames, frames + 1])[::FRAME_STRIDE])
         speaks = covered(times, episode.spans_of(seen.names[who])) > FRAME_SECONDS / 2
         yield rows(features[::FRAME_STRIDE], speaks, 1.0)
@@ -230,7 +230,7 @@ def main() -> None:
     arguments = parser.parse_args()
     extractor = NeuralExtractor()
     episodes = [
-        each for each in analysed(arguments.episodes, extractor) if len(each.analysis.arrays["pieces"])
+        each for each in analysed(arguments.episodes, extractor) if len(each.analysis.arrays["subsegments"])
     ]
     rng = np.random.default_rng(arguments.seed)
     noise = noise_vectors(arguments.material, rng)

@@ -12,8 +12,8 @@ import numpy as np
 from spkplug import SAMPLE_RATE, Analysis, Array, Floats, Ints
 from spkplug.arrays import unit
 from spkplug_neural.networks import DIMENSIONS, Networks
-from spkplug_neural.pieces import cut_up
 from spkplug_neural.segmentation import COLUMNS, blocks, segmented, windows, with_second_look
+from spkplug_neural.subsegments import cut_up
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -23,7 +23,7 @@ WINDOWS_AT_ONCE = 4
 BATCH_FRAMES = 700
 NOTHING: dict[str, Array] = {
     "activity": np.zeros((0, COLUMNS), np.uint8),
-    "pieces": np.zeros((0, 3), np.int32),
+    "subsegments": np.zeros((0, 3), np.int32),
     "heard": np.zeros((0, 2), np.float32),
     "clips": np.zeros(0, np.int32),
 }
@@ -61,13 +61,13 @@ def analysis_of(networks: Networks, audio: Iterable[Floats], threads: int) -> An
         )
     arrays = {key: np.concatenate([part[key] for part in parts]) for key in NOTHING}
     vectors = np.array([found[number] for number in range(len(found))], np.float16).reshape(-1, DIMENSIONS)
-    return Analysis(samples / SAMPLE_RATE, arrays | _by_piece(vectors, arrays["clips"]))
+    return Analysis(samples / SAMPLE_RATE, arrays | _by_subsegment(vectors, arrays["clips"]))
 
 
-def _by_piece(vectors: Floats, counts: Ints) -> dict[str, Array]:
-    """`vectors` [pieces, DIMENSIONS], and `glimpses`: those of the clips of each piece that has several."""
+def _by_subsegment(vectors: Floats, counts: Ints) -> dict[str, Array]:
+    """`vectors` [subsegments, DIMENSIONS], and `subwindows`: the clips of each subsegment with several."""
     means = unit(np.add.reduceat(vectors, np.cumsum(counts) - counts, dtype=np.float32))
-    return {"vectors": means.astype(np.float16), "glimpses": vectors[np.repeat(counts > 1, counts)]}
+    return {"vectors": means.astype(np.float16), "subwindows": vectors[np.repeat(counts > 1, counts)]}
 
 
 def _by_length(clips: Iterable[Floats]) -> Iterator[dict[int, Floats]]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from spkplug import Cast, Floats, Observations
 from spkplug.arrays import sigmoid, softmax, unit
-from spkplug_neural.grouping import Groups, group_voices
+from spkplug_neural.clustering import Clusters, cluster_embeddings
 from spkplug_neural.networks import DIMENSIONS
 from spkplug_neural.overlap import unmixed
 from spkplug_neural.scoring import SMALL_CAST, belonging, log_odds, match_features, speech_features
@@ -14,7 +14,7 @@ from spkplug_neural.segments import Segments, reliability
 RESEMBLING_LOG_ODDS = -4.0
 # The share of the speech that is taken to be strangers' before anything is heard.
 STRANGERS_SHARE = 0.4
-# A second, stricter grouping keeps apart the similar voices that the first may join.
+# A second, stricter clustering keeps apart the similar voices that the first may join.
 STRICTNESS = 0.13
 FEATURES = 39
 
@@ -24,7 +24,7 @@ def observations_of(segments: Segments, cast: Cast) -> Observations:
     if not len(segments):
         return _no_observations(names)
     segments = unmixed(segments)
-    groupings = groups, _ = group_voices(segments), group_voices(segments, STRICTNESS)
+    groupings = groups, _ = cluster_embeddings(segments), cluster_embeddings(segments, STRICTNESS)
     voices = np.array([voice.vector for voice in cast.values()], np.float32).reshape(-1, DIMENSIONS)
     enrolled = np.array([voice.seconds for voice in cast.values()])
     belongs = [belonging(each, voices, enrolled) for each in groupings]
@@ -85,14 +85,14 @@ def _name_features(segments: Segments, voices: Floats, cosines: Floats) -> list[
     return [cosines, cosines * trust, cosines * shared, unit(linked) @ voices.T]
 
 
-def _stranger_features(segments: Segments, groups: Groups, cast_size: int) -> list[Floats]:
+def _stranger_features(segments: Segments, groups: Clusters, cast_size: int) -> list[Floats]:
     trust, ones = reliability(segments.seconds), np.ones(len(segments))
     known = groups.averaged(reliability(groups.seconds))
     return [ones, trust, known, groups.fits[:, 0], 1 - segments.alone, (not cast_size) * ones]
 
 
 def _silence_features(
-    segments: Segments, groups: Groups, signs: Floats, speech: Floats, names: Floats
+    segments: Segments, groups: Clusters, signs: Floats, speech: Floats, names: Floats
 ) -> list[Floats]:
     """Laughter and music resemble no voice that speaks for long, and they resemble each other."""
     doubt = np.bincount(groups.choices[:, 0], segments.seconds * sigmoid(-speech), len(groups.sums))

@@ -9,17 +9,17 @@ from spkplug import Analysis, Cast, Extractor, Floats, Ints, Observations, Voice
 from spkplug.arrays import sigmoid, unit
 from spkplug.spans import covered
 from spkplug_neural.analysis import analysis_of
-from spkplug_neural.boundaries import drawn_turns
+from spkplug_neural.clustering import cluster_embeddings
 from spkplug_neural.downloads import SEGMENTATION, SPEAKER
 from spkplug_neural.evidence import observations_of
-from spkplug_neural.grouping import group_voices
 from spkplug_neural.networks import RANGES, REFINER, file_hash, load_networks
+from spkplug_neural.resegmentation import resegment
 from spkplug_neural.scoring import clarity, log_odds, match_features
-from spkplug_neural.segments import piece_seconds, piece_spans, segments_at, segments_of
+from spkplug_neural.segments import segments_at, segments_of, subsegment_seconds, subsegment_spans
 
 # In an enrolment clip, a second voice this unlike the main one is somebody else's.
 INTRUDER_COSINE = 0.35
-# Clips cut from a show hold its laughter too. A piece less likely than this to be a voice counts for less.
+# Clips cut from a show hold its laughter too. A subsegment less likely than this to be a voice counts less.
 CLEAR_VOICE = 0.9
 # A name that the labeler has chosen is likelier than either of its scores says.
 CHOSEN_LOG_ODDS = 0.9
@@ -49,17 +49,17 @@ class NeuralExtractor(Extractor):
         return analysis_of(load_networks(SEGMENTATION.path(), speaker, self.int8), audio, threads)
 
     def voiceprint(self, analysis: Analysis, spans: Floats | None = None) -> Voiceprint | None:
-        if not len(analysis.arrays["pieces"]):
+        if not len(analysis.arrays["subsegments"]):
             return None
         if spans is None:
-            groups = group_voices(segments := segments_of(analysis))
+            groups = cluster_embeddings(segments := segments_of(analysis))
             centres = unit(groups.sums)
             shares = (centres @ centres[groups.seconds.argmax()] > INTRUDER_COSINE)[groups.choices[:, 0]]
             shares = shares * np.minimum(sigmoid(log_odds("voiced", segments.vectors)) / CLEAR_VOICE, 1)
-        else:  # A piece that lies half outside may well be the next speaker's.
-            pieces = piece_spans(analysis)
-            shares = (covered(pieces, spans) / np.diff(pieces)[:, 0].clip(1e-3)) ** 2
-        seconds = piece_seconds(analysis) * shares
+        else:  # A subsegment that lies half outside may well be the next speaker's.
+            subsegments = subsegment_spans(analysis)
+            shares = (covered(subsegments, spans) / np.diff(subsegments)[:, 0].clip(1e-3)) ** 2
+        seconds = subsegment_seconds(analysis) * shares
         used = np.flatnonzero(seconds > 1e-3)
         if not len(used):
             return None
@@ -79,7 +79,7 @@ class NeuralExtractor(Extractor):
         return observations_of(segments_of(analysis) if spans is None else segments_at(analysis, spans), cast)
 
     def turns(self, analysis: Analysis, observations: Observations, speakers: Ints) -> dict[int, Floats]:
-        return drawn_turns(analysis, super().turns(analysis, observations, speakers))
+        return resegment(analysis, super().turns(analysis, observations, speakers))
 
     def name_confidence(self, by_voice: float, by_labeler: float) -> float:
         return super().name_confidence(by_voice + CHOSEN_LOG_ODDS, by_labeler + CHOSEN_LOG_ODDS)

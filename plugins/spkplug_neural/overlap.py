@@ -5,13 +5,13 @@ import numpy as np
 
 from spkplug import Floats
 from spkplug.arrays import totals, unit
-from spkplug_neural.grouping import group_voices
+from spkplug_neural.clustering import cluster_embeddings
 from spkplug_neural.segments import Segments
 
 TOUCHING_SECONDS = 0.02
 # Not all of the clearer voice is taken out, since it may have been mistaken for the other.
 REMOVAL = 0.8
-# How fast a glimpse loses weight with its cosine to the clearer voice.
+# How fast a subwindow loses weight with its cosine to the clearer voice.
 AVERSION = 8.0
 ROWS_AT_ONCE = 20_000
 
@@ -33,23 +33,23 @@ def _continued(segments: Segments) -> Segments:
 
 
 def _without_the_clearer_voice(segments: Segments) -> Segments:
-    groups = group_voices(segments)
+    groups = cluster_embeddings(segments)
     under, over, shares = segments.overlaps()
     order = np.argsort(shares, kind="stable")  # Of several, the one that covers most is written last.
     voices = np.zeros_like(segments.vectors)
     voices[under[order]] = unit(groups.sums)[groups.choices[over[order], 0]]
-    vectors = unit(segments.vectors + _towards_its_own_glimpses(segments, voices))
+    vectors = unit(segments.vectors + _towards_its_own_subwindows(segments, voices))
     along = (vectors * voices).sum(axis=1).clip(0) * np.minimum(2 * (1 - segments.alone), 1) * REMOVAL
     return attrs.evolve(segments, vectors=unit(vectors - along[:, None] * voices))
 
 
-def _towards_its_own_glimpses(segments: Segments, voices: Floats) -> Floats:
-    """How each vector moves when its glimpses count less the more they sound like its row of `voices`."""
+def _towards_its_own_subwindows(segments: Segments, voices: Floats) -> Floats:
+    """How each vector moves when its subwindows count less the more they sound like its row of `voices`."""
     weighted, plain = np.zeros((2, *voices.shape), np.float32)
-    for first in range(0, len(segments.glimpsed), ROWS_AT_ONCE):
+    for first in range(0, len(segments.windowed), ROWS_AT_ONCE):
         rows = slice(first, first + ROWS_AT_ONCE)
-        glimpses, owners = segments.glimpses[rows].astype(np.float32), segments.glimpsed[rows]
-        weights = np.exp(-AVERSION * (glimpses * voices[owners]).sum(axis=1, keepdims=True))
-        weighted += totals(weights * glimpses, owners, len(voices))
-        plain += totals(glimpses, owners, len(voices))
+        subwindows, owners = segments.subwindows[rows].astype(np.float32), segments.windowed[rows]
+        weights = np.exp(-AVERSION * (subwindows * voices[owners]).sum(axis=1, keepdims=True))
+        weighted += totals(weights * subwindows, owners, len(voices))
+        plain += totals(subwindows, owners, len(voices))
     return unit(weighted) - unit(plain)

@@ -30,8 +30,10 @@ CONVERSATION_CHANGE = np.array([0, 0, 0.8])
 SHOW_CHANGE = np.array([-1.0, 0, 0])
 
 # The segmenter's classes: nobody, a, b, c, ab, ac, bc.
-MEMBERS = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
-_COUNTS = np.eye(3, dtype=np.float32)[MEMBERS.sum(axis=1).astype(int)]
+POWERSET_TO_MULTILABEL = np.array(
+    [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32
+)
+_COUNTS = np.eye(3, dtype=np.float32)[POWERSET_TO_MULTILABEL.sum(axis=1).astype(int)]
 
 
 def refiner_inputs(classes: Floats, samples: Floats) -> Floats:
@@ -39,11 +41,11 @@ def refiner_inputs(classes: Floats, samples: Floats) -> Floats:
     counts = classes @ _COUNTS
     spectrum = log_mel(samples[(RECEPTIVE_FIELD - 400) // 2 :], 400, HOP, BANDS)[: len(counts)]
     spectrum -= np.average(spectrum, axis=0, weights=counts[:, 1] + 1e-3)
-    odds = np.log(np.hstack([counts, np.sort(classes @ MEMBERS)]) + 1e-3)
+    odds = np.log(np.hstack([counts, np.sort(classes @ POWERSET_TO_MULTILABEL)]) + 1e-3)
     return np.hstack([odds, spectrum.clip(-9, 5)], dtype=np.float32)
 
 
-def opinions(refiner: Network, classes: Floats, states: Floats, samples: Floats) -> Floats:
+def posteriors(refiner: Network, classes: Floats, states: Floats, samples: Floats) -> Floats:
     """[frames, 3 * kinds]: each kind's probability of speech and of overlap, and its log-probability."""
     inputs = refiner_inputs(classes, samples)
     changes, kinds = (each[0] for each in refiner.outputs(inputs[None], states[None]))
@@ -56,14 +58,14 @@ def opinions(refiner: Network, classes: Floats, states: Floats, samples: Floats)
 
 
 @attrs.define
-class Listener:
+class KindTracker:
     """Follows the kind of a recording from one stretch to the next."""
 
     evidence: Floats = attrs.field(factory=lambda: np.zeros(len(KINDS)))
     frames: float = 1e-6
 
-    def verdict(self, heard: Floats) -> Floats:
-        """[frames, 3]: the probability of speech, of overlap and of cut lines, from the next `opinions`."""
+    def fusion(self, heard: Floats) -> Floats:
+        """[frames, 3]: the probability of speech, of overlap and of cut lines, from the next `posteriors`."""
         heard = heard.reshape(len(heard), len(KINDS), 3)
         speech = heard[:, 0, 0]
         kept = min(MEMORY_FRAMES / self.frames, 1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from spkplug import Floats
 from spkplug.arrays import best_of_the_others, sigmoid, unit
-from spkplug_neural.grouping import Groups
+from spkplug_neural.clustering import Clusters
 from spkplug_neural.networks import DATA
 from spkplug_neural.segments import Segments, reliability
 
@@ -57,7 +57,7 @@ def speech_features(segments: Segments) -> Floats:
     return stacked([*overall, shared, shared * logit(overlap), shared * logit(channel), shared * voiced])
 
 
-def group_features(groups: Groups, voices: Floats, voice_seconds: Floats) -> Floats:
+def group_features(groups: Clusters, voices: Floats, voice_seconds: Floats) -> Floats:
     """[groups, voices, features]: for a group being that voice, seen beside the recording's others."""
     centres = unit(groups.sums)
     cosines, alike = centres @ voices.T, centres @ centres.T
@@ -71,11 +71,16 @@ def group_features(groups: Groups, voices: Floats, voice_seconds: Floats) -> Flo
     rival = best_of_the_others(cosines)
     # Past the casts seen in training, `belonging` lowers the odds by the cast's size instead.
     crowd = np.full((1, 1), np.log(min(len(voices), SMALL_CAST)) / 10)
-    likeness = [cosines, cosines / np.maximum(trust * voice_trust, 0.4), behind, behind * alike[:, favourite]]
-    return 4 * stacked([*likeness, cohort, rival, trust - 0.7, voice_trust - 0.8, crowd])
+    similarity = [
+        cosines,
+        cosines / np.maximum(trust * voice_trust, 0.4),
+        behind,
+        behind * alike[:, favourite],
+    ]
+    return 4 * stacked([*similarity, cohort, rival, trust - 0.7, voice_trust - 0.8, crowd])
 
 
-def belonging(groups: Groups, voices: Floats, voice_seconds: Floats) -> Floats:
+def belonging(groups: Clusters, voices: Floats, voice_seconds: Floats) -> Floats:
     """[groups, voices]: the log-odds that a group is that voice."""
     if not len(voices):
         return np.zeros((len(groups.sums), 0), np.float32)

@@ -11,7 +11,14 @@ import numpy as np
 
 from spkplug import SAMPLE_RATE, Floats, Ints
 from spkplug_neural.networks import Networks
-from spkplug_neural.refining import HOP, KINDS, MEMBERS, RECEPTIVE_FIELD, Listener, opinions
+from spkplug_neural.refining import (
+    HOP,
+    KINDS,
+    POWERSET_TO_MULTILABEL,
+    RECEPTIVE_FIELD,
+    KindTracker,
+    posteriors,
+)
 
 FRAME_SECONDS = HOP / SAMPLE_RATE
 # Where frame 0 starts, taking a frame as one hop around the middle of its receptive field.
@@ -35,7 +42,7 @@ class Stretch:
     """Audio from the frame `first` on.
 
     A block's `activity` is [frames, 6]: `CHANNELS`, `SPEECH`, `OVERLAP` and `CUT`. A window's has all of the
-    refiner's `opinions` after the channels.
+    refiner's `posteriors` after the channels.
     """
 
     first: int
@@ -73,9 +80,9 @@ def segmented(networks: Networks, batch: Sequence[Stretch]) -> list[Stretch]:
         n: each.samples for n, each in enumerate(batch) if np.abs(each.samples).max() >= SILENT_PEAK
     }:
         for number, classes, states in zip(audible, *networks.segmenter(list(audible.values())), strict=True):
-            channels = (classes @ MEMBERS / np.maximum(1 - classes[:, :1], 1e-4)).clip(0, 1)
+            channels = (classes @ POWERSET_TO_MULTILABEL / np.maximum(1 - classes[:, :1], 1e-4)).clip(0, 1)
             activity[number] = np.hstack(
-                [channels, opinions(networks.refiner, classes, states, audible[number])]
+                [channels, posteriors(networks.refiner, classes, states, audible[number])]
             )
     return [attrs.evolve(window, activity=own) for window, own in zip(batch, activity, strict=True)]
 
@@ -106,11 +113,11 @@ def joined(earlier: Stretch, later: Stretch) -> Stretch:
 
 
 def blocks(segmented_windows: Iterable[Stretch]) -> Iterator[Stretch]:
-    """Successive stretches of about half a minute, with one verdict on speech and overlap."""
-    listener = Listener()
+    """Successive stretches of about half a minute, with one fusion on speech and overlap."""
+    tracker = KindTracker()
     for block in _cut_at_pauses(segmented_windows):
-        verdict = listener.verdict(block.activity[:, SPEECH:])
-        yield attrs.evolve(block, activity=np.hstack([block.activity[:, CHANNELS], verdict]))
+        fusion = tracker.fusion(block.activity[:, SPEECH:])
+        yield attrs.evolve(block, activity=np.hstack([block.activity[:, CHANNELS], fusion]))
 
 
 def _cut_at_pauses(segmented_windows: Iterable[Stretch]) -> Iterator[Stretch]:

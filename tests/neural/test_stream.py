@@ -9,10 +9,10 @@ from spkplug import SAMPLE_RATE
 from spkplug.spans import covered
 from spkplug_neural.analysis import analysis_of
 from spkplug_neural.networks import DIMENSIONS, Networks
-from spkplug_neural.pieces import LONGEST_FRAMES, split_at_dips
-from spkplug_neural.refining import HOP, KINDS, RECEPTIVE_FIELD, Listener, opinions
+from spkplug_neural.refining import HOP, KINDS, RECEPTIVE_FIELD, KindTracker, posteriors
 from spkplug_neural.segmentation import WINDOW_SAMPLES, windows
 from spkplug_neural.segments import segments_at, segments_of
+from spkplug_neural.subsegments import LONGEST_FRAMES, split_at_dips
 
 
 def segmenter(batch):
@@ -66,7 +66,7 @@ def test_segments_cover_the_speech_once_whatever_the_chunks_and_threads(turns, c
     assert (
         (starts < ends).all() and (starts[1:] >= ends[:-1] - 1e-9).all() and (ends <= analysis.duration).all()
     )
-    assert (np.diff(analysis.arrays["pieces"][:, :2]) <= LONGEST_FRAMES).all()
+    assert (np.diff(analysis.arrays["subsegments"][:, :2]) <= LONGEST_FRAMES).all()
     edges = np.r_[0, np.cumsum([seconds for _, seconds in turns])]
     expected = [seconds * (who > 0) for who, seconds in turns]
     assert covered(np.column_stack([edges[:-1], edges[1:]]), segments.spans) == pytest.approx(
@@ -102,31 +102,31 @@ def test_given_spans_are_the_segments_even_over_silence():
     assert segments.seconds[0] < 0.1 and segments.seconds[1] > 3
 
 
-def test_each_piece_gets_its_own_vector_although_clips_are_batched_out_of_order():
+def test_each_subsegment_gets_its_own_vector_although_clips_are_batched_out_of_order():
     turns = [turn for seconds in np.tile([0.6, 1.9, 1.2, 0.9], 20) for turn in [(1, seconds), (0, 0.5)]]
     arrays = analysis_of(NETWORKS, [recording(turns)], threads=2).arrays
-    assert len(arrays["pieces"]) == 80
+    assert len(arrays["subsegments"]) == 80
     assert arrays["vectors"].argmax(axis=1) / 10 == pytest.approx(arrays["heard"][:, 0], abs=0.02)
 
 
 def heard_as(refiner, speech):
     classes = np.tile(np.float32([1 - speech, speech, 0, 0, 0, 0, 0]), (589, 1))
-    return opinions(refiner, classes, np.zeros(1), np.ones(WINDOW_SAMPLES, np.float32))
+    return posteriors(refiner, classes, np.zeros(1), np.ones(WINDOW_SAMPLES, np.float32))
 
 
 @pytest.mark.parametrize(
     ("kind", "speech", "expected"), [("conversation", 0.7, 0.7), ("show", 0.7, 0.16), ("cut", 0.999, 0.94)]
 )
 def test_the_refiner_has_a_bounded_say_and_none_in_a_conversation(kind, speech, expected):
-    assert Listener().verdict(heard_as(Refiner(kind, doubt=50), speech))[:, 0] == pytest.approx(
+    assert KindTracker().fusion(heard_as(Refiner(kind, doubt=50), speech))[:, 0] == pytest.approx(
         expected, abs=0.01
     )
 
 
 def test_the_kind_outlasts_one_odd_window_and_follows_a_lasting_change():
-    listener = Listener()
+    tracker = KindTracker()
     kinds = ["conversation"] * 20 + ["show"] * 40
-    speech = [listener.verdict(heard_as(Refiner(kind, doubt=50), 0.7))[0, 0] for kind in kinds]
+    speech = [tracker.fusion(heard_as(Refiner(kind, doubt=50), 0.7))[0, 0] for kind in kinds]
     assert speech[20] > 0.69 and speech[-1] < 0.2
 
 
@@ -142,12 +142,12 @@ def test_only_overlap_gets_a_second_look(who, expected):
         Networks(counting, Refiner(), lengths), [recording([(1, 7), (who, 1), (1, 29)])], 1
     ).arrays
     assert len(seen) == expected
-    assert len(arrays["glimpses"]) == arrays["clips"][arrays["clips"] > 1].sum()
-    assert bool(len(arrays["glimpses"])) == (who == 4)
+    assert len(arrays["subwindows"]) == arrays["clips"][arrays["clips"] > 1].sum()
+    assert bool(len(arrays["subwindows"])) == (who == 4)
 
 
 @pytest.mark.parametrize(("place", "depth", "cuts"), [(50, 0.4, [50]), (50, 0.1, []), (5, 0.4, [])])
 def test_speech_is_cut_where_the_segmenter_falters(place, depth, cuts):
-    sureness = np.ones(100)
-    sureness[place] -= depth
-    assert [start for start, _ in split_at_dips(0, 100, sureness)] == [0, *cuts]
+    certainty = np.ones(100)
+    certainty[place] -= depth
+    assert [start for start, _ in split_at_dips(0, 100, certainty)] == [0, *cuts]

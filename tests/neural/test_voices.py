@@ -7,7 +7,7 @@ import pytest
 from spkplug import Analysis, Model, Voiceprint
 from spkplug.arrays import unit
 from spkplug.identify import identify
-from spkplug_neural import NeuralExtractor, grouping, scoring
+from spkplug_neural import NeuralExtractor, clustering, scoring
 from spkplug_neural.networks import DIMENSIONS
 from spkplug_neural.overlap import unmixed
 from spkplug_neural.segments import reliability, segments_of
@@ -29,11 +29,11 @@ def heard(who):
         activity[start : start + 120, [person % 3, 3]] = 255
     arrays = {
         "activity": activity,
-        "pieces": np.column_stack([starts, starts + 120, np.array(who) % 3]),
+        "subsegments": np.column_stack([starts, starts + 120, np.array(who) % 3]),
         "vectors": unit(trust * VOICES[who] + np.sqrt(1 - trust**2) * noise).astype(np.float16),
         "heard": np.tile(np.float32([2, 1]), (count, 1)),
         "clips": np.ones(count, int),
-        "glimpses": np.zeros((0, DIMENSIONS)),
+        "subwindows": np.zeros((0, DIMENSIONS)),
     }
     return Analysis(len(activity) * 270 / 16000, arrays)
 
@@ -61,9 +61,9 @@ def test_without_a_cast_everyone_is_a_stranger():
 
 
 def test_a_long_recording_is_grouped_in_blocks_without_splitting_people(monkeypatch):
-    monkeypatch.setattr(grouping, "MERGE_BLOCK", 100)
+    monkeypatch.setattr(clustering, "MERGE_BLOCK", 100)
     who = np.random.default_rng(3).integers(20, size=700)
-    groups = grouping.group_voices(segments_of(heard(who))).best
+    groups = clustering.cluster_embeddings(segments_of(heard(who))).best
     assert len(set(zip(who, groups, strict=True))) == 20 == groups.max() + 1
 
 
@@ -81,7 +81,7 @@ def test_a_second_voice_in_an_enrolment_clip_is_left_out():
     assert 9 < voice.seconds <= 10 and voice.vector @ VOICES[1] < 0.25
 
 
-def test_a_match_needs_likeness_and_is_symmetric():
+def test_a_match_needs_similarity_and_is_symmetric():
     cast = list(cast_of([0, 1]).values())
     spoken = [EXTRACTOR.voiceprint(heard([0] * 10))]
     scores = EXTRACTOR.compare(spoken, cast)
@@ -98,12 +98,12 @@ def test_laughter_in_an_enrolment_clip_counts_for_little():
     assert voice.seconds < 4.5 and voice.vector @ unit(vectors[:2].sum(axis=0).astype("f")) > 0.95
 
 
-def test_the_glimpses_in_which_the_lower_voice_shows_count_most():
+def test_the_subwindows_in_which_the_lower_voice_shows_count_most():
     segments = segments_of(heard([0, 1, 2] * 6 + [0, 0]))
     # Where the clearer voice prevails, it happens to resemble a third person.
-    glimpses = np.array([*[unit(VOICES[0] + 0.6 * VOICES[2])] * 4, VOICES[1]])
-    segments.vectors[-1] = unit(glimpses.sum(axis=0))
+    subwindows = np.array([*[unit(VOICES[0] + 0.6 * VOICES[2])] * 4, VOICES[1]])
+    segments.vectors[-1] = unit(subwindows.sum(axis=0))
     segments.spans[-1], segments.alone[-1], segments.seconds[-1] = segments.spans[-2], 0, 0.5
     whole = attrs.evolve(segments, different=np.array([[18, 19]]))
-    glimpsed = attrs.evolve(whole, glimpses=glimpses, glimpsed=np.full(5, 19))
-    assert [(VOICES[:3] @ unmixed(each).vectors[-1]).argmax() for each in (whole, glimpsed)] == [2, 1]
+    windowed = attrs.evolve(whole, subwindows=subwindows, windowed=np.full(5, 19))
+    assert [(VOICES[:3] @ unmixed(each).vectors[-1]).argmax() for each in (whole, windowed)] == [2, 1]

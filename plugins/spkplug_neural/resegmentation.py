@@ -20,15 +20,15 @@ NEAR_FRAMES, FAR_FRAMES = 30, 600
 SMOOTHING_FRAMES = 5
 SHORTEST_PAUSE, SHORTEST_TURN = 0.1, 0.08
 # In log-odds. Trimming costs a brief turn a larger share of itself, most of all under another voice.
-BRIEF_FRAMES, BRIEF_LEANING, UNDER_LEANING = 60, 0.3, 1.0
+BRIEF_FRAMES, BRIEF_BIAS, UNDER_BIAS = 60, 0.3, 1.0
 ROWS_AT_ONCE = 50_000
 
 
-def drawn_turns(analysis: Analysis, spans: dict[int, Floats]) -> dict[int, Floats]:
+def resegment(analysis: Analysis, spans: dict[int, Floats]) -> dict[int, Floats]:
     """`spans` has each speaker's segments, merged."""
     odds: dict[int, list[tuple[Ints, Floats]]] = {speaker: [] for speaker in spans}
-    for speaker, frames, features, leaning in frame_features(analysis, spans):
-        odds[speaker].append((frames, log_odds("boundary", features) + leaning))
+    for speaker, frames, features, bias in frame_features(analysis, spans):
+        odds[speaker].append((frames, log_odds("boundary", features) + bias))
     turns = {}
     for speaker, parts in odds.items():
         frames, scores = (np.concatenate(each) for each in zip(*parts, strict=True))
@@ -41,7 +41,7 @@ def drawn_turns(analysis: Analysis, spans: dict[int, Floats]) -> dict[int, Float
 def frame_features(
     analysis: Analysis, spans: dict[int, Floats]
 ) -> Iterator[tuple[int, Ints, Floats, Floats]]:
-    """A speaker, some frames in or near their segments, and those frames' features and leaning."""
+    """A speaker, some frames in or near their segments, and those frames' features and bias."""
     activity = analysis.arrays["activity"]
     total = len(activity)
     runs = {
@@ -64,7 +64,7 @@ def frame_features(
                 speaker,
                 frames,
                 np.stack([*place, others > 0, others > 1, *heard, third, cut], 1, dtype=np.float32),
-                brief * (BRIEF_LEANING + UNDER_LEANING * (others > 0)),
+                brief * (BRIEF_BIAS + UNDER_BIAS * (others > 0)),
             )
 
 

@@ -9,12 +9,12 @@ from spkplug_neural.segments import Segments, reliability
 
 # Shorter segments join the voices that longer ones have found, and found none themselves.
 FOUNDING_SECONDS = 0.6
-# Two clusters merge while their likeness is this share of each one's likeness to itself.
+# Two clusters merge while their similarity is this share of each one's similarity to itself.
 MERGE_SHARE, BETWEEN_SLOPE = 0.56, 0.3
 USUAL_BETWEEN, USUAL_WITHIN, USUAL_LINKS = 0.15, 1.0, 8
-# A cluster's likeness to itself starts as the recording's, with this weight.
+# A cluster's similarity to itself starts as the recording's, with this weight.
 SELF_PRIOR = 0.3
-# Likeness that rests on little speech counts for less.
+# Similarity that rests on little speech counts for less.
 DOUBT = 0.05
 MERGE_BLOCK = 1500
 SHARPNESS = 50.0
@@ -26,7 +26,7 @@ ALTERNATIVES = 4
 
 
 @attrs.frozen(eq=False)
-class Groups:
+class Clusters:
     """A recording's voices.
 
     choices  [segments, alternatives]  the groups that a segment may belong to, likeliest first
@@ -34,7 +34,7 @@ class Groups:
     fits     [segments, alternatives]  the cosine to each one's other segments
     sums     [groups, dimensions]  `Segments.weighted`, added up
     seconds  [groups]
-    between  the likeness of two different voices here, which a shared room or microphone raises
+    between  the similarity of two different voices here, which a shared room or microphone raises
     """
 
     choices: Ints
@@ -54,12 +54,12 @@ class Groups:
         return np.asarray(sum(values[choice] * shares[:, n] for n, choice in enumerate(self.choices.T)))
 
 
-def group_voices(segments: Segments, strictness: float = 0.0) -> Groups:
+def cluster_embeddings(segments: Segments, strictness: float = 0.0) -> Clusters:
     """Needs at least one segment. With `strictness`, groups are purer, and a voice may have several."""
     trust = reliability(segments.seconds)
     # Many "different" links are wrong, so only their lower quartile shows two voices.
-    between = min(_likeness(segments, trust, segments.different, 25, USUAL_BETWEEN), 0.4)
-    within = _likeness(segments, trust, segments.same, 50, USUAL_WITHIN)
+    between = min(_similarity(segments, trust, segments.different, 25, USUAL_BETWEEN), 0.4)
+    within = _similarity(segments, trust, segments.same, 50, USUAL_WITHIN)
     limit = MERGE_SHARE + strictness + BETWEEN_SLOPE * max(between - USUAL_BETWEEN, 0)
     founders = np.flatnonzero(segments.seconds >= min(FOUNDING_SECONDS, segments.seconds.max()))
     tallies = np.column_stack([trust**2, trust**4, segments.vectors * trust[:, None]])[founders]
@@ -71,7 +71,7 @@ def group_voices(segments: Segments, strictness: float = 0.0) -> Groups:
     return groups
 
 
-def _likeness(segments: Segments, trust: Floats, links: Ints, percentile: float, usual: float) -> float:
+def _similarity(segments: Segments, trust: Floats, links: Ints, percentile: float, usual: float) -> float:
     """The cosine that linked segments would have if they were long. Few links leave it near the usual."""
     first, second = links[(segments.seconds[links] >= FOUNDING_SECONDS).all(axis=1)].T
     cosines = np.einsum("ld,ld->l", segments.vectors[first], segments.vectors[second])
@@ -112,8 +112,8 @@ def _merged(tallies: Floats, within: float, limit: float) -> Ints:
 
 
 def _assigned(
-    segments: Segments, trust: Floats, members: Ints, between: float, last: Groups | None
-) -> Groups:
+    segments: Segments, trust: Floats, members: Ints, between: float, last: Clusters | None
+) -> Clusters:
     """Each segment against each group's other members, helped by its linked neighbours' groups."""
     inside, weighted = np.flatnonzero(members >= 0), segments.weighted
     own = members[inside]
@@ -136,4 +136,4 @@ def _assigned(
     choices = np.argpartition(-scores, count - 1, axis=1)[:, :count]
     choices = np.take_along_axis(choices, np.argsort(-np.take_along_axis(scores, choices, 1), axis=1), 1)
     shares = softmax(np.take_along_axis(scores, choices, 1))
-    return Groups(choices, shares, np.take_along_axis(fits, choices, 1), sums, seconds, between)
+    return Clusters(choices, shares, np.take_along_axis(fits, choices, 1), sums, seconds, between)

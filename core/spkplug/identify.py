@@ -1,5 +1,7 @@
 """Who speaks when in one analysed recording, by voice alone."""
 
+from itertools import count
+
 import attrs
 import numpy as np
 
@@ -9,22 +11,30 @@ from spkplug.base.labeler import Labeler
 from spkplug.contracts import blaming, checked_labeling, checked_observations
 from spkplug.observations import Analysis, Cast, Labeling, Observations, Voiceprint
 from spkplug.result import Candidate, Evidence, Result, Segment, Speaker
+from spkplug.spans import merge_spans
+from spkplug.speaker_count import with_count
 
-# A name less likely than this is not worth listing.
-WORTH_LISTING = 0.05
+# A name less likely than this is not worth listing, unless its odds lead all the others' by this much.
+WORTH_LISTING, CLEAR_LEAD = 0.05, 3.0
+# The most confidence in what the labeler did not choose.
+UNCHOSEN = 0.49
+# A name that holds this share of a cluster takes the rest too, unless the rest scores this badly against it.
+MOST_OF_A_CLUSTER, VETO_LLR = 0.8, -2.0
 
 
 @attrs.frozen
 class Identified:
     """Turns and speakers, not yet gated by confidence.
 
-    An enrolled speaker's id is their name, and their one candidate says how sure that is. Strangers are
-    `unknown_1`, `unknown_2`, ... in order of appearance. `voiceprints` goes by id.
+    An enrolled speaker's id is their name, and their first candidate says how sure that is. A stranger's is
+    `unknown_N`, where N counts the clusters in order of appearance, so that it does not depend on the cast.
+    `unnamed_ids` has that id for each enrolled speaker, if the name is withheld. `voiceprints` goes by id.
     """
 
     result: Result
     voiceprints: dict[str, Voiceprint]
     notices: tuple[str, ...] = ()
+    unnamed_ids: dict[str, str] = attrs.field(factory=dict)
 
 
 def identify(
@@ -45,30 +55,42 @@ def speakers_from(
     labeling: Labeling,
 ) -> Identified:
     other, labels = observations.other, labeling.labels
-    who = np.where(labels == other, other + observations.groups, labels)
-    who[labels == observations.non_speech] = -1
-    confidences = labeling.confidences
+    chosen = np.where(labels == other, other + observations.groups, labels)
+    chosen[labels == observations.non_speech] = -1
+    confidences, notices = labeling.confidences, observations.notices
     if observations.group_confidences is not None:
         confidences = np.where(labels == other, confidences * observations.group_confidences, confidences)
-    turns = {
-        number: _within(spans, analysis.duration)
-        for number, spans in extractor.turns(analysis, observations, who).items()
-    }
+    who = _with_whole_clusters(chosen, analysis, cast, extractor, observations, labeling)
+    if analysis.speakers:
+        who, contradiction = with_count(observations, who, analysis.speakers)
+        notices += contradiction
+    confidences = np.where(who == chosen, confidences, np.minimum(confidences, UNCHOSEN))
+    turns = extractor.turns(analysis, observations, who)
+    turns = {number: _within(spans, analysis.duration) for number, spans in turns.items()}
+    for number in np.unique(who[who >= 0]).tolist() if analysis.speakers else ():
+        if not len(turns.get(number, ())):  # Trimming must not undo the count.
+            turns[number] = _within(merge_spans(observations.spans[who == number]), analysis.duration)
+    present = sorted((each for each in turns if len(turns[each])), key=lambda each: turns[each][0, 0])
+    ids = _stranger_ids(observations, who, present)
+    named = {number: observations.names[number] for number in present if number < other}
     speakers, segments, voiceprints = [], [], {}
-    strangers = 0
-    for number in sorted((each for each in turns if len(turns[each])), key=lambda each: turns[each][0, 0]):
+    for number in present:
         own = np.flatnonzero(who == number)
         voice = extractor.voiceprint(analysis, turns[number])
-        if number < other:
-            name = observations.names[number]
-            match = voice and voice_matches(extractor, voice, cast, 0).get(name)
+        matches = voice_matches(extractor, voice, cast, named.get(number)) if voice and cast else {}
+        rivals = [
+            attrs.evolve(each, confidence=min(each.confidence, UNCHOSEN))
+            for each in sorted(matches.values(), key=lambda each: -each.confidence)
+            if number in named or each.name not in named.values()
+        ]
+        speaker = Speaker(ids[number], candidates=tuple(rivals))
+        if name := named.get(number):
+            match = matches.get(name, Candidate(name, 0))
             confidence = _name_confidence(
-                extractor, match.confidence if match else 0, confidences[own], observations.durations[own]
+                extractor, match.confidence, confidences[own], observations.durations[own]
             )
-            named = Candidate(name, confidence, match.evidence if match else ())
-            speaker = Speaker(name, name, confidence, "voice", evidence=named.evidence, candidates=(named,))
-        else:
-            speaker = Speaker(f"unknown_{(strangers := strangers + 1)}")
+            candidates = (attrs.evolve(match, confidence=confidence), *(c for c in rivals if c.name != name))
+            speaker = Speaker(name, name, confidence, "voice", evidence=match.evidence, candidates=candidates)
         speakers.append(speaker)
         if voice:
             voiceprints[speaker.id] = voice
@@ -79,19 +101,47 @@ def speakers_from(
         ]
     segments.sort(key=lambda segment: segment.start or 0)
     result = Result(recording, tuple(segments), tuple(speakers), analysis.duration)
-    return Identified(result, voiceprints, observations.notices)
+    return Identified(result, voiceprints, notices, {name: ids[number] for number, name in named.items()})
 
 
 def voice_matches(
-    extractor: Extractor, voice: Voiceprint, cast: Cast, floor: float = WORTH_LISTING
+    extractor: Extractor, voice: Voiceprint, cast: Cast, also: str | None = None
 ) -> dict[str, Candidate]:
-    """Who in the cast a voice may be. Beforehand, a stranger is as likely as the whole cast together."""
+    """Who in the cast a voice may be, and `also`. Beforehand, a stranger is as likely as the whole cast."""
     odds = extractor.compare([voice], list(cast.values()))[0] - np.log(len(cast))
+    chances, leads = softmax(np.append(odds, 0)), odds - np.sort(np.append(odds, odds.min()))[-2]
     return {
         name: Candidate(name, float(chance), (Evidence(score=float(voice.vector @ cast[name].vector)),))
-        for name, chance in zip(cast, softmax(np.append(odds, 0)), strict=False)
-        if chance >= floor
+        for name, chance, lead in zip(cast, chances, leads, strict=False)
+        if name == also or chance >= (WORTH_LISTING / 10 if lead > CLEAR_LEAD else WORTH_LISTING)
     }
+
+
+def _with_whole_clusters(
+    who: Ints, analysis: Analysis, cast: Cast, extractor: Extractor, seen: Observations, labeling: Labeling
+) -> Ints:
+    """Naming a voice leaves no scraps of it behind as a stranger. Labels that a user has fixed stay."""
+    who = who.copy()
+    for stranger in np.unique(who[who >= seen.other]).tolist() if seen.names else ():
+        inside = (seen.groups == stranger - seen.other) & (who >= 0)
+        seconds, rest = np.bincount(who[inside], seen.durations[inside]), who == stranger
+        if seconds[main := seconds[: seen.other].argmax()] >= MOST_OF_A_CLUSTER * seconds.sum():
+            voice = extractor.voiceprint(analysis, merge_spans(seen.spans[rest]))
+            if not voice or extractor.compare([voice], [cast[seen.names[main]]])[0, 0] > VETO_LLR:
+                who[rest & (labeling.confidences < 1)] = main
+    return who
+
+
+def _stranger_ids(seen: Observations, who: Ints, present: list[int]) -> dict[int, str]:
+    """An id for each speaker: their main cluster's if it is free, with the strangers served first."""
+    spoken = seen.groups[seen.probabilities[:, seen.non_speech] < 0.5].tolist()
+    places = {group: place for place, group in enumerate(dict.fromkeys(spoken), 1)}
+    spare, ids = count(len(places) + 1), {}
+    for number in sorted(present, key=lambda each: each < seen.other):
+        main = np.bincount(seen.groups[who == number], seen.durations[who == number]).argmax()
+        place = places.pop(int(main) if number < seen.other else number - seen.other, None)
+        ids[number] = f"unknown_{place or next(spare)}"
+    return ids
 
 
 def _name_confidence(extractor: Extractor, by_voice: float, confidences: Floats, durations: Floats) -> float:

@@ -38,6 +38,7 @@ class Model:
             "version": VERSION,
             "component": _described(self.component),
             "extractor": self.extractor and _described(self.extractor),
+            "evidence": self.extractor and self.extractor.evidence_names,
             "templates": [_described(template) for template in getattr(self.component, "templates", ())],
             "values": {key: value for key, value in weights.items() if key not in arrays},
             "arrays": list(arrays),
@@ -67,6 +68,8 @@ class Model:
                 return cls(component)
             templates = tuple(build(HistoryTemplate, entry) for entry in header["templates"])
             extractor = header["extractor"] and build(Extractor, header["extractor"])
+            if trained_on := header.get("evidence"):  # The first release recorded no names.
+                _check_evidence(path, trained_on, extractor)
             return cls(attrs.evolve(component, templates=templates), extractor)
         except UsageError as error:
             raise ModelError(f"{path}: this model needs something that is missing. {error}") from error
@@ -102,6 +105,15 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
             with archive.open(f"{key}.npy") as member:
                 weights[key] = np.lib.format.read_array(member, allow_pickle=False)
     return header, weights
+
+
+def _check_evidence(path: Path | str, trained_on: list[str], extractor: Extractor) -> None:
+    if trained_on != list(extractor.evidence_names):
+        differing = ", ".join(sorted({*trained_on} ^ {*extractor.evidence_names})[:5]) or "their order"
+        raise ModelError(
+            f"{path}: trained on other features than the extractor {extractor.name} now gives "
+            f"(they differ in {differing}). Train it again with `spkplug train`."
+        )
 
 
 def _described(component: Component) -> dict[str, Any]:

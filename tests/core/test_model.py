@@ -87,3 +87,16 @@ def test_an_interrupted_write_leaves_the_old_file(tmp_path, mishap, seen):
         file.write(b"half")
         raise mishap
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_model_refuses_features_that_it_was_not_trained_on(tmp_path, monkeypatch):
+    old = Model.load(VERSION_1)
+    monkeypatch.setattr(type(old.extractor), "evidence_names", ("pitch", "cosine"))
+    old.save(tmp_path / "model.zip")
+    assert Model.load(tmp_path / "model.zip").extractor == old.extractor
+    for names, cause in [(("pitch", "energy"), "cosine, energy"), (("cosine", "pitch"), "their order")]:
+        monkeypatch.setattr(type(old.extractor), "evidence_names", names)
+        with pytest.raises(
+            ModelError, match=rf"model\.zip: trained on other features.*{cause}.*spkplug train"
+        ):
+            Model.load(tmp_path / "model.zip")

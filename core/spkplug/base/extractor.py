@@ -27,6 +27,11 @@ class Extractor(Component):
     thread_safe: ClassVar[bool] = False
     evidence_names: ClassVar[tuple[str, ...]] = ()
 
+    @property
+    def family(self) -> str:
+        """The name of the extractor whose shipped labelers serve this one, such as its parent class."""
+        return self.name
+
     @abstractmethod
     def analyze(self, audio: Iterable[Floats], threads: int = 1) -> Analysis:
         """Do the costly work on a stream of mono float32 chunks, of any lengths, at `SAMPLE_RATE`.

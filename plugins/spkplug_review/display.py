@@ -2,11 +2,13 @@
 
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
-from spkplug import Floats, Seconds
+import numpy as np
+
+from spkplug import Seconds
 from spkplug.spans import merge_spans
 
 # The timeline's width in SVG units: finer than any screen, so that detail below it can be merged.
@@ -30,7 +32,7 @@ def amount(time: Seconds) -> str:
     return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
 
 
-def sureness(probability: float) -> str:
+def percent(probability: float) -> str:
     """Rounded down, so that nothing looks surer than it is."""
     return f"{math.floor(probability * 100 + 1e-9)}%"
 
@@ -39,17 +41,12 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def relative_url(target: Path | str, page: Path) -> str:
+def relative_url(target: Path | str, folder: Path) -> str:
     try:
-        relative = os.path.relpath(target, page.parent)
+        relative = os.path.relpath(target, folder)
     except ValueError:  # Windows has no relative path between drives.
         return Path(target).absolute().as_uri()
     return quote(os.fsencode(relative.replace(os.sep, "/")))
-
-
-def title(target: Path, page: Path) -> str:
-    """A recording's name in the index, with its folder, since stems may repeat."""
-    return unquote(relative_url(target.with_suffix(""), page))
 
 
 def ticks(duration: Seconds) -> list[int]:
@@ -59,12 +56,12 @@ def ticks(duration: Seconds) -> list[int]:
     return list(range(0, math.ceil(duration * 0.95), step))
 
 
-def lane(spans: Floats, duration: Seconds) -> str:
+def lane(spans: Sequence[tuple[Seconds, Seconds]], duration: Seconds) -> str:
     """One SVG path for all of a speaker's turns, since thousands of elements would be slow."""
-    scaled = merge_spans(spans * TIMELINE_WIDTH / duration, gap=0.5).tolist()
+    scaled = merge_spans(np.array(spans) * TIMELINE_WIDTH / duration, gap=0.5).tolist()
     return "".join(f"M{start:.1f} 0h{max(end - start, 2):.1f}v1H{start:.1f}z" for start, end in scaled)
 
 
-def cells(numbers: Sequence[int]) -> str:
+def cells(numbers: Iterable[int]) -> str:
     """An SVG path with a mark in each of these cells, one unit wide."""
-    return "".join(f"M{number}.08 0h.84v1h-.84z" for number in numbers)
+    return "".join(f"M{number}.08 0h.84v1h-.84z" for number in sorted(numbers))

@@ -1,23 +1,35 @@
 """Who appears where, over several recordings."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from pathlib import Path
+from collections.abc import Hashable, Iterable, Sequence
 
 import attrs
 
 from spkplug import Result, Seconds, name_key
-from spkplug_review.talk import Talker
+from spkplug_review.talk import Talker, length, talkers
 
 
 @attrs.frozen(eq=False)
 class Recording:
-    """`number` is its place in the index, and `page` is where its own page was written."""
+    """All that the index needs of a result. `url` leads to its page, and `audio_url` to its sound.
 
-    number: int
-    page: Path
-    result: Result
+    `name` is the result's own, which evidence cites. Voice ids hold among results with the same `linked`.
+    """
+
+    name: str
+    title: str
+    url: str
+    audio_url: str | None
+    duration: Seconds
     talkers: Sequence[Talker]
+    linked: str | None = None
+
+    @classmethod
+    def of(
+        cls, result: Result, title: str, url: str, audio_url: str | None, order: Iterable[str] = ()
+    ) -> "Recording":
+        linked = result.pipeline.get("linked")
+        return cls(result.recording, title, url, audio_url, length(result), talkers(result, order), linked)
 
     @property
     def named_share(self) -> float:
@@ -27,15 +39,18 @@ class Recording:
 
 @attrs.frozen(eq=False)
 class Person:
-    appearances: Sequence[tuple[Recording, Talker]]
+    """`numbers` are the places of their recordings in the index."""
+
+    appearances: list[tuple[Recording, Talker]] = attrs.Factory(list)
+    numbers: set[int] = attrs.Factory(set)
 
     @property
     def seconds(self) -> Seconds:
         return sum(talker.seconds for _, talker in self.appearances)
 
     @property
-    def recordings(self) -> list[int]:
-        return sorted({recording.number for recording, _ in self.appearances})
+    def is_named(self) -> bool:
+        return bool(self.appearances[0][1].speaker.name)
 
     @property
     def clearest(self) -> tuple[Recording, Talker]:
@@ -43,25 +58,27 @@ class Person:
 
         def clarity(appearance: tuple[Recording, Talker]) -> tuple[bool, bool, Seconds]:
             recording, talker = appearance
-            return recording.result.media is not None, talker.solo is not None, talker.seconds
+            return recording.audio_url is not None, not talker.sample_overlaps, talker.seconds
 
         return max(self.appearances, key=clarity)
 
 
 def people(recordings: Sequence[Recording]) -> list[Person]:
     """The most talkative first."""
-    appearances: dict[Hashable, list[tuple[Recording, Talker]]] = defaultdict(list)
-    for recording in recordings:
+    found: dict[Hashable, Person] = defaultdict(Person)
+    for number, recording in enumerate(recordings):
         for talker in recording.talkers:
-            appearances[_identity(recording, talker)].append((recording, talker))
-    found = [Person(each) for each in appearances.values()]
-    return sorted(found, key=lambda person: (-person.seconds, -len(person.appearances)))
+            person = found[identity(recording, talker)]
+            person.appearances.append((recording, talker))
+            person.numbers.add(number)
+    return sorted(found.values(), key=lambda person: (-person.seconds, -len(person.appearances)))
 
 
-def _identity(recording: Recording, talker: Talker) -> Hashable:
+def identity(recording: Recording, talker: Talker) -> Hashable:
+    """Equal for the appearances of one person."""
     speaker = talker.speaker
-    voice = speaker.voice or (recording.number, speaker.id)
-    name = name_key(speaker.name or "")
-    # A first name that was only heard does not make two voices one person.
+    voice = (recording.linked, speaker.voice) if speaker.voice else (recording.url, speaker.id)
+    name = name_key(speaker.name) if speaker.name else ""
+    # A first name that was only said aloud does not make two voices one person.
     tells_apart = " " in name or (name and speaker.source != "text")
     return name if tells_apart else (name, voice)

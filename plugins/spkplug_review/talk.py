@@ -1,49 +1,36 @@
-"""When each speaker of a recording talks, and where they are best heard."""
+"""How long each speaker of a recording talks, and where they are best heard."""
 
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import groupby
 
 import attrs
-import numpy as np
 
-from spkplug import Floats, Result, Seconds, Speaker
-from spkplug.spans import merge_spans
+from spkplug import Result, Seconds, Speaker
 
 SAMPLE_SECONDS: Seconds = 8.0
-_PAUSE: Seconds = 0.6
-# A shorter stretch could be lost to rounding between the page and the result file.
-_SHORTEST_SOLO: Seconds = 0.05
+_LONGEST_PAUSE: Seconds = 0.6  # Inside one sample.
+_SHORTEST_SAMPLE: Seconds = 0.05
 
 Span = tuple[Seconds, Seconds]
 
 
 @attrs.frozen(eq=False)
 class Talker:
-    """`number` is the rank by talk time.
-
-    `solo` is their longest unbroken speech with nobody else's, and `passage` the same with pauses allowed.
-    """
+    """A speaker as the pages show them. `number` is their place on the page, and picks their colour."""
 
     speaker: Speaker
     number: int
-    spans: Floats
+    seconds: Seconds
     turns: int
-    solo: Span | None
-    passage: Span | None
+    sample: Span | None
+    sample_overlaps: bool
 
     @property
-    def seconds(self) -> Seconds:
-        return _total(self.spans)
-
-    @property
-    def sample(self) -> Span | None:
-        start, end = self.passage or self.solo or _longest(self.spans)
-        return (start, min(end, start + SAMPLE_SECONDS)) if end > start else None
-
-    @property
-    def handle(self) -> str:
-        """How `enroll` is told who is meant. A time outlasts a rerun, which an id may not."""
-        return f"@{sum(self.solo) / 2:.2f}" if self.solo else self.speaker.id
+    def label(self) -> str:
+        """The same on every page: an unnamed voice goes by its id across recordings."""
+        return self.speaker.name or self.speaker.voice or self.speaker.id
 
     @property
     def initials(self) -> str:
@@ -52,52 +39,57 @@ class Talker:
         return "".join(letters[:1] + letters[1:][-1:]) or "?"
 
 
-def talkers(result: Result) -> list[Talker]:
-    """Every speaker, the most talkative first."""
-    times: dict[str, list[Span]] = defaultdict(list)
-    for start, end, speaker in result.turns():
-        if end > start:
-            times[speaker].append((start, end))
-    turns: dict[str | None, int] = defaultdict(int)
-    previous = None
-    for segment in result.segments:
-        turns[segment.speaker] += segment.speaker != previous
-        previous = segment.speaker
-    spans = {speaker.id: merge_spans(np.array(times[speaker.id])) for speaker in result.speakers}
-    ranked = sorted(result.speakers, key=lambda speaker: (-_total(spans[speaker.id]), -turns[speaker.id]))
-    solos = _longest_solos([spans[speaker.id] for speaker in ranked])
-    passages = _longest_solos([merge_spans(spans[speaker.id], _PAUSE) for speaker in ranked])
-    return [
-        Talker(speaker, number, spans[speaker.id], turns[speaker.id], solos.get(number), passages.get(number))
-        for number, speaker in enumerate(ranked)
-    ]
+def talkers(result: Result, order: Iterable[str] = ()) -> list[Talker]:
+    """Every speaker: first the ids in `order`, then the rest by talk time."""
+    turns = [turn for turn in result.turns() if turn[1] > turn[0]]
+    seconds, solos = _talk_times_and_solos(turns)
+    longest = {who: (start, end) for start, end, who in sorted(turns, key=lambda turn: turn[1] - turn[0])}
+    counts = Counter(who for who, _ in groupby(segment.speaker for segment in result.segments))
+    places = {id: place for place, id in enumerate(order)}
+    ranked = sorted(
+        result.speakers,
+        key=lambda each: (places.get(each.id, len(places)), -seconds[each.id], -counts[each.id]),
+    )
+    found = []
+    for number, speaker in enumerate(ranked):
+        span = solos.get(speaker.id) or longest.get(speaker.id)
+        sample = span and (span[0], min(span[1], span[0] + SAMPLE_SECONDS))
+        overlaps = speaker.id not in solos
+        found.append(Talker(speaker, number, seconds[speaker.id], counts[speaker.id], sample, overlaps))
+    return found
 
 
 def length(result: Result) -> Seconds:
     return max([result.duration or 0, *(segment.end or 0 for segment in result.segments)])
 
 
-def _total(spans: Floats) -> Seconds:
-    return float((spans[:, 1] - spans[:, 0]).sum())
+def _talk_times_and_solos(
+    turns: Iterable[tuple[Seconds, Seconds, str]],
+) -> tuple[dict[str, Seconds], dict[str, Span]]:
+    """One sweep in plain Python: an index has thousands of short results, where numpy's calls cost most.
 
-
-def _longest(spans: Floats) -> Span:
-    start, end = max(spans.tolist(), key=lambda span: span[1] - span[0], default=(0.0, 0.0))
-    return start, end
-
-
-def _longest_solos(spans: list[Floats]) -> dict[int, Span]:
-    """By position in `spans`, each of which is one speaker's and does not overlap itself."""
-    edges = sorted((time, who) for who, own in enumerate(spans) for time in own.ravel().tolist())
-    talking: set[int] = set()
-    solos: dict[int, Span] = {}
-    since = 0.0
-    for time, who in edges:
-        if len(talking) == 1:
-            (alone,) = talking
-            start, end = solos.get(alone, (0.0, _SHORTEST_SOLO))
-            if time - since > end - start:
-                solos[alone] = since, time
-        talking ^= {who}
-        since = time
-    return solos
+    A speaker's solo is their longest passage in which nobody else talks.
+    """
+    edges = sorted(edge for start, end, who in turns for edge in ((start, 1, who), (end, -1, who)))
+    seconds: dict[str, Seconds] = defaultdict(float)
+    solos: dict[str, Span] = {}
+    open_turns: dict[str, int] = {}
+    alone, began, ended, previous = None, 0.0, 0.0, 0.0
+    for time, step, who in edges:
+        if time > previous and len(open_turns) > 1:
+            alone = None
+        elif time > previous and open_turns:
+            (talking,) = open_turns
+            if talking != alone or previous - ended > _LONGEST_PAUSE:
+                alone, began = talking, previous
+            ended = time
+            start, end = solos.get(talking, (0.0, _SHORTEST_SAMPLE))
+            if ended - began > end - start:
+                solos[talking] = began, ended
+        before = open_turns.pop(who, 0)
+        if before + step:
+            open_turns[who] = before + step
+        if not (before and before + step):
+            seconds[who] -= step * time
+        previous = time
+    return seconds, solos

@@ -1,107 +1,29 @@
-"""The pages in headless Chromium, opened from disk as a user opens them."""
+"""The shared pages in headless Chromium, opened from disk as a user opens them."""
 
-import json
-import os
-import shlex
 import shutil
-import subprocess
-import sys
 
 import attrs
 import pytest
 
 from media_files import beeps, write_media
-from spkplug import Candidate, Evidence, Media, Result, Segment, Speaker
+from spkplug import Candidate, Evidence, Result, Segment, Speaker
 from spkplug_review import Html
 
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on PATH")
-
-WINDOWS = "Mozilla/5.0 (Windows NT 10.0; Win64; x64)"
-MARKUP = """</script><img src=x onerror="document.title='run'"> & <b>'{{ 7*7 }}"""
-NAMES = [
-    "Ada",
-    "Zoë O'Neill",
-    'Dwayne "The Rock" J.',
-    '"The Rock"',
-    "$HOME `echo a` $(echo b); c & d | e > f !! *",
-    "D’Arcy ‘x’ “y” 100% %PATH% (2) #1",
-    "back\\slash \\",
-    "007",
-    "李明",
-]
+expect = pytest.importorskip("playwright.sync_api").expect
+PHONE = {"width": 390, "height": 700}
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu", "--mute-audio"])
-
-
-@pytest.fixture
-def visit(browser):
-    """Open a page. The test fails on any script error, and on any request that leaves the disk."""
-    faults, tabs = [], []
-
-    def open_tab(path, **settings):
-        tabs.append(tab := browser.new_page(**settings))
-        tab.on("pageerror", faults.append)
-        tab.on("request", lambda sent: sent.url.startswith(("file:", "blob:")) or faults.append(sent.url))
-        tab.add_init_script(
-            "addEventListener('seeking', (e) => (window.sought = e.target.currentTime), true)"
-        )
-        tab.goto(path.as_uri())
-        return tab
-
-    yield open_tab
-    for tab in tabs:
-        tab.close()
-    assert faults == []
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return tmp_path.resolve() / "Zoë's #1 show"
-
-
-@pytest.fixture
-def result(folder):
-    folder.mkdir()
-    audio = write_media(folder / "ep 1%.wav", beeps(8000, seconds=60), rate=8000)
-    said = Evidence("ep1", 20.0, "I am Ada Lovelace."), Evidence("ep7", 65.0, "Thanks, Ada.")
-    return Result(
-        "ep1",
-        (
-            Segment(1, 9, "a", "Good evening."),
-            Segment(10, 10.5, "unknown_1", "Hello."),
-            Segment(20, 30, "a", "I am Ada Lovelace."),
-            Segment(40, 50, "a", "Good night."),
-        ),
-        (
-            Speaker("a", "Ada Lovelace", 0.976, "text", "unknown_2", said),
-            Speaker("unknown_1", voice="unknown_1", candidates=(Candidate("Sam Spade", 0.6),)),
-        ),
-        60,
-        Media(str(audio), "hash"),
-        extra={"voices": str(folder / "my voices")},
-    )
-
-
-def save(result, folder, name="ep1.html"):
+def save(result, folder, name="ep1.html", format=None):
     (path := folder / "out" / name).parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(Html().write(result, path), "utf-8")
+    path.write_text((format or Html()).write(result, path), "utf-8")
     return path
 
 
-def assert_plays_from(tab, time):
-    played = "time => Math.abs(window.sought - time) < 0.2 && player.currentTime > sought"
-    for _ in range(200):
-        if tab.evaluate(played, time):
-            return
-        tab.wait_for_timeout(50)
-    pytest.fail(f"Nothing was played from {time} s.")
+def save_all(results, folder):
+    index = folder / "out" / "index.html"
+    pages = {save(each, folder, name, Html().with_index(index)): each for name, each in results.items()}
+    index.write_text(Html().write_index(pages, index), "utf-8")
+    return index
 
 
 def position(tab):
@@ -110,132 +32,103 @@ def position(tab):
 
 def test_names_confidence_evidence_and_talk_time(visit, result, folder):
     tab = visit(save(result, folder))
-    card = tab.locator("#speaker-0")
-    for text in ("Ada Lovelace", "97% from what is said", "I am Ada Lovelace. 0:20", "in ep7 at 1:05"):
+    card = tab.locator("#speaker-a")
+    for text in ("97% from what is said · spelt by ear", "I am Ada Lovelace. 0:20", "in ep7 at 0:41"):
         expect(card).to_contain_text(text)
+    expect(tab.locator("#speaker-S1")).to_contain_text("Perhaps Sam Spade 60%")
     expect(tab.locator("span.total")).to_have_text(["28 s98%", "0.5 s2%"])
-    expect(tab.locator("#trouble")).to_be_hidden()
+    expect(tab.get_by_role("textbox")).to_have_count(0)
 
 
-def test_clicking_plays_from_there(visit, result, folder):
+def test_clicking_plays_from_there_and_a_sample_stops(visit, result, folder, assert_plays_from):
     tab = visit(save(result, folder))
     tab.get_by_text("Good night.").click()
     assert_plays_from(tab, 40)
     expect(tab.locator(".current")).to_contain_text("Good night.")
-    tab.locator(".evidence .time").click()
+    tab.get_by_role("link", name="0:20").click()
     assert_plays_from(tab, 20)
     lane = tab.locator(".track[data-talker='0']")
     lane.click(position={"x": lane.bounding_box()["width"] * 5 / 60, "y": 10})
     assert_plays_from(tab, 5)
-    expect(tab.locator("#trouble")).to_be_hidden()
-
-
-def test_a_sample_stops_at_its_end(visit, result, folder):
-    tab = visit(save(result, folder))
     tab.get_by_label("Hear a sample of unknown_1").click()
     assert_plays_from(tab, 10)
     expect(tab.locator("#player")).to_have_js_property("paused", True)
     assert 10.5 <= position(tab) < 20
+    expect(tab.locator("#trouble")).to_be_hidden()
 
 
-def test_the_keyboard_does_everything(visit, result, folder):
+def test_the_keyboard_seeks_and_space_pauses_after_enter(visit, result, folder, assert_plays_from):
     tab = visit(save(result, folder))
     press = tab.keyboard.press
     for key in ("Tab", "Tab", "Tab", "ArrowRight", "ArrowRight"):
         press(key)
     assert position(tab) == 10
-    press("Tab")
-    expect(tab.get_by_label("Commands for")).to_be_focused()
-    press("Tab")
-    expect(tab.get_by_label("Hear a sample of unknown_1")).to_be_focused()
-    press("Tab")
-    tab.keyboard.type("Kit K")
-    expect(tab.locator("#speaker-1 code")).to_contain_text("@10.25 'Kit K'")
-    expect(tab.locator("#player")).to_have_js_property("paused", True)
     tab.locator(".skip").press("Enter")
     for key in ("Tab", "End", "ArrowUp", "Enter"):
         press(key)
     assert_plays_from(tab, 20)
-    press("k")
+    press("Space")
     expect(tab.locator("#player")).to_have_js_property("paused", True)
+    assert position(tab) > 20
 
 
-def commands(tab, shell, names):
-    tab.locator("#shell").select_option(shell)
-    tab.locator("#speaker-0 summary").click()
-    for name in names:
-        tab.locator("#speaker-0 input").fill(name)
-        yield tab.locator("#speaker-0 code").text_content()
+def test_on_a_phone_the_transcript_follows_and_pause_stays_in_reach(visit, result, folder):
+    segments = [Segment(n / 4, (n + 1) / 4, "S1" if n == 200 else "a", f"Line {n}.") for n in range(240)]
+    tab = visit(save(attrs.evolve(result, segments=tuple(segments)), folder), viewport=PHONE)
+    tab.get_by_label("Hear a sample of unknown_1").click()
+    expect(tab.locator(".current")).to_contain_text("Line 200.")
+    assert tab.evaluate("inPanel(current)")
+    tab.get_by_role("link", name="0:20").click()
+    expect(tab.get_by_text("Line 80.")).to_be_in_viewport()
+    tab.evaluate("scrollTo(0, 9999)")
+    expect(tab.get_by_label("Play or pause")).to_be_in_viewport(ratio=1)
+    assert tab.evaluate("scrollY > 0 && document.documentElement.scrollWidth <= innerWidth")
 
 
-@pytest.mark.skipif(os.name == "nt", reason="the stand-in for spkplug is a shell script")
-@pytest.mark.parametrize(("shell", "program"), [("posix", "sh"), ("posix", "bash"), ("powershell", "pwsh")])
-def test_a_real_shell_passes_the_name_on_unchanged(visit, result, folder, tmp_path, shell, program):
-    if not shutil.which(program):
-        pytest.skip(f"needs {program}")
-    echo = shlex.join(
-        [sys.executable, "-SX", "utf8", "-c", "import sys, json; print(json.dumps(sys.argv[1:]))"]
-    )
-    (stand_in := tmp_path / "spkplug").write_text(f'#!/bin/sh\nexec {echo} "$@"\n')
-    stand_in.chmod(0o755)
-    lines = commands(visit(save(result, folder)), shell, [*NAMES, "", "-x"])
-    (script := tmp_path / "commands.ps1").write_text("\n".join(lines), "utf-8")
-    quiet = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
-    environment = os.environ | quiet | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
-    printed = subprocess.check_output([program, script], env=environment, cwd=tmp_path)
-    who, voices = [str(folder / "out" / "ep1.json"), "@25.00"], ["--voices", str(folder / "my voices")]
-    assert list(map(json.loads, printed.splitlines())) == [
-        *(["enroll", *who, name, *voices] for name in [*NAMES, ""]),
-        ["enroll", *voices, "--", *who, "-x"],
-    ]
-
-
-def test_windows_commands(visit, result, folder):
-    tab = visit(save(attrs.evolve(result, extra={}), folder), user_agent=WINDOWS)
-    tab.get_by_text("Perhaps").click()
-    expect(tab.locator("#speaker-1 code")).to_contain_text("\\out\\ep1.json' '@10.25' 'Sam Spade' --voices")
-    quoted = {"A & B": '"A & B"', "": '""', 'a "b" & %c%': r'^"a \^"b\^" ^& ^%c^%^"', "a b\\": r'"a b\\"'}
-    for line, expected in zip(commands(tab, "cmd", quoted), quoted.values(), strict=True):
-        assert line.endswith(f'\\out\\ep1.json" @25.00 {expected} --voices voices')
-
-
-def test_users_text_stays_text(visit, result, folder):
-    evidence = (Evidence(MARKUP, 1, MARKUP),)
+def test_users_text_stays_text(visit, result, folder, markup):
+    evidence = (Evidence(markup, 1, markup),)
     speakers = (
-        Speaker(MARKUP, candidates=(Candidate(MARKUP, 0.5, evidence),)),
-        Speaker("a", MARKUP, 1, "text", MARKUP, evidence),
+        Speaker(markup, candidates=(Candidate(markup, 0.5, evidence),)),
+        Speaker("a", markup, 1, "text", markup, evidence),
     )
-    segments = (Segment(0, 1, MARKUP, MARKUP), Segment(0, 1, "a", MARKUP))
-    marked = attrs.evolve(result, recording=MARKUP, speakers=speakers, segments=segments)
+    segments = (Segment(0, 1, markup, markup), Segment(0, 1, "a", markup))
+    marked = attrs.evolve(result, recording=markup, speakers=speakers, segments=segments)
     path = save(marked, folder)
     index = path.with_name("index.html")
-    index.write_text(Html().write_index({path.with_name(MARKUP[2:] + ".html"): marked}, index), "utf-8")
+    index.write_text(Html().write_index({path.with_name(markup[2:] + ".html"): marked}, index), "utf-8")
     for tab in (visit(index), visit(path)):
-        expect(tab.locator("h3")).to_have_text([MARKUP, MARKUP])
+        expect(tab.locator("h3, .guess bdi")).to_have_text([markup] * 3)
         assert tab.locator("img, script").count() == 1
-        tab.locator(".guess").click()
-        assert shlex.split(tab.locator("code").first.text_content())[3:5] == [MARKUP, MARKUP]
-    expect(tab.locator("h1, .turn span, q")).to_have_text([MARKUP] * 5)
+    expect(tab.locator("h1, .turn span, q")).to_have_text([markup] * 5)
 
 
-def test_moved_media_can_be_chosen_again(visit, result, folder):
+def test_moved_media_can_be_chosen_again_but_a_wrong_file_is_noticed(
+    visit, result, folder, assert_plays_from
+):
     path = save(result, folder)
     moved = shutil.move(result.media.path, folder / "moved.wav")
     tab = visit(path)
     expect(tab.locator("#trouble")).to_contain_text("cannot play ../ep 1%.wav")
+    tab.locator("#trouble input").set_input_files(write_media(folder / "other.wav", beeps(seconds=60)))
+    expect(tab.locator("#trouble")).to_contain_text("other.wav is not the file that was analysed")
     tab.locator("#trouble input").set_input_files(moved)
     tab.get_by_text("Good night.").click()
     assert_plays_from(tab, 40)
+    expect(tab.locator("#trouble")).to_be_hidden()
+    write_media(result.media.path, beeps(seconds=20))
+    tab.reload()
+    expect(tab.locator("#trouble")).to_contain_text("it lasts 0:20, but the analysed one lasted 1:00")
 
 
 def test_pages_without_audio_times_or_speech(visit, result, folder):
     tab = visit(save(attrs.evolve(result, media=None), folder))
     tab.get_by_text("Good night.").click()
     expect(tab.locator("#now")).to_have_text("0:40")
-    tab = visit(save(Result("ep1", (Segment(None, None, "S 1", "Hi."),), (Speaker("S 1"),)), folder))
-    tab.get_by_role("textbox").fill("Ada")
-    expect(tab.locator("code")).to_contain_text("'S 1' Ada --voices voices")
-    expect(visit(save(Result("ep1", duration=5), folder)).locator("main")).to_contain_text("No speech")
+    tab.goto(save(Result("ep1", (Segment(None, None, "S 1", "Hi."),), (Speaker("S 1"),)), folder).as_uri())
+    tab.keyboard.press("ArrowDown")
+    expect(tab.locator(".selected")).to_have_text("S 1Hi.")
+    tab.goto(save(Result("ep1", duration=5), folder).as_uri())
+    expect(tab.locator("main")).to_contain_text("No speech")
 
 
 CONTRASTS = """() => {
@@ -271,17 +164,18 @@ def test_of_ten_thousand_turns_only_those_in_view_are_laid_out(visit, result, fo
     assert tab.locator(".turn").evaluate_all(laid_out) <= 500
 
 
-def test_the_index_lists_the_unnamed_first_and_leads_to_each_page(visit, result, folder):
-    results = {save(result, folder, name): result for name in ("a #1/ep1.html", "b/ep1.html")}
-    (index := folder / "out" / "index.html").write_text(Html().write_index(results, index), "utf-8")
-    tab = visit(index)
+def test_the_index_and_the_pages_lead_to_each_other(visit, result, folder, assert_plays_from):
+    results = {"a #1/ep1.html": result, "b/ep7.html": attrs.evolve(result, recording="ep7")}
+    tab = visit(save_all(results, folder))
     expect(tab.locator(".person .heading")).to_have_text(
-        ["unknown_1 1.0 s in 2 recordings", "Ada Lovelace 56 s in 2 recordings"]
+        ["unknown_1 1.0 s in 2 recordings", "Ada Lovelace 56 s in 2 recordings · spelt by ear"]
     )
     tab.get_by_label("Hear a sample of unknown_1").click()
     assert_plays_from(tab, 10)
-    tab.get_by_role("textbox").fill("Sam")
-    words = shlex.split(tab.locator("code").text_content())
-    assert words[2:5] == [str(folder / "out" / "a #1" / "ep1.json"), "@10.25", "Sam"]
     tab.locator("#unnamed").get_by_role("link", name="a #1/ep1").click()
     expect(tab.locator(":target h3")).to_have_text("unknown_1")
+    tab.get_by_role("link", name="in ep7 at 0:41").click()
+    expect(tab.locator("h1")).to_have_text("ep7")
+    expect(tab.locator(".current")).to_contain_text("Good night.")
+    tab.get_by_role("link", name="All recordings").click()
+    expect(tab.locator("h1")).to_have_text("Who appears where")

@@ -1,8 +1,8 @@
 """What the pages say, without a browser."""
 
 import re
-from pathlib import Path
 
+import attrs
 import pytest
 
 from spkplug import Media, Result, Segment, Speaker, default_registry
@@ -20,20 +20,15 @@ def test_the_format_is_registered_and_brings_the_json():
     assert default_registry().of_kind("format")["html"].companions == ("json",)
 
 
-def test_the_time_for_enroll_is_where_only_that_speaker_talks():
+def test_a_sample_is_where_only_that_speaker_talks():
     result = result_of([(0, 30, "a"), (2, 27, "b"), (10, 12, "c"), (29, 31, "d"), (31, 32, "b")])
-    found = {talker.speaker.id: (talker.handle, talker.sample) for talker in talkers(result)}
-    assert found == {
-        "a": ("@1.00", (0, 2)),
-        "b": ("@31.50", (31, 32)),
-        "c": ("c", (10, 12)),
-        "d": ("@30.50", (30, 31)),
-    }
+    found = {talker.speaker.id: talker.sample for talker in talkers(result)}
+    assert found == {"a": (0, 2), "b": (31, 32), "c": (10, 12), "d": (30, 31)}
 
 
-def test_a_sample_runs_across_pauses_but_the_time_for_enroll_is_in_speech():
+def test_a_sample_runs_across_pauses():
     (talker,) = talkers(result_of([(0, 3, "a"), (3.5, 6, "a"), (6.4, 9, "a"), (20, 24, "a")]))
-    assert (talker.handle, talker.sample) == ("@22.00", (0, 8))
+    assert talker.sample == (0, 8)
 
 
 def test_talk_time_counts_a_speakers_own_overlap_once():
@@ -46,7 +41,7 @@ def test_talk_time_counts_a_speakers_own_overlap_once():
 
 def test_media_is_referenced_by_a_relative_escaped_path(tmp_path):
     media = Media(str(tmp_path.resolve() / "shows" / "Zoë #1 100%.mkv"), "hash")
-    result = Result("ep", media=media, extra={"voices": str(tmp_path / "voices")})
+    result = Result("ep", media=media)
     page = Html().write(result, tmp_path / "out" / "ep.html")
     assert 'src="../shows/Zo%C3%AB%20%231%20100%25.mkv"' in page
     assert str(tmp_path) not in page
@@ -66,8 +61,15 @@ def test_media_is_referenced_by_a_relative_escaped_path(tmp_path):
 )
 def test_who_counts_as_one_person_in_the_index(first, second, count):
     results = [result_of([(0, 1, speaker.id)], speaker) for speaker in (first, second)]
-    recordings = [Recording(n, Path(f"{n}.html"), each, talkers(each)) for n, each in enumerate(results)]
+    recordings = [Recording.of(each, "ep", f"{n}.html", None) for n, each in enumerate(results)]
     assert len(people(recordings)) == count
+
+
+def test_voice_ids_of_different_runs_are_different_people():
+    result = result_of([(0, 1, "a")], Speaker("a", voice="unknown_1"))
+    runs = [attrs.evolve(result, pipeline={"linked": run}) for run in ("first", "first", "second")]
+    recordings = [Recording.of(each, "ep", f"{n}.html", None) for n, each in enumerate(runs)]
+    assert [person.numbers for person in people(recordings)] == [{0, 1}, {2}]
 
 
 @pytest.mark.parametrize(
@@ -78,8 +80,8 @@ def test_who_counts_as_one_person_in_the_index(first, second, count):
         (display.amount, 2.44, "2.4 s"),
         (display.amount, 59.7, "1 min 0 s"),
         (display.amount, 7500, "2 h 5 min"),
-        (display.sureness, 0.9999, "99%"),
-        (display.sureness, 0.57, "57%"),
+        (display.percent, 0.9999, "99%"),
+        (display.percent, 0.57, "57%"),
         (display.ticks, 60.5, [0, 10, 20, 30, 40, 50]),
         (display.ticks, 36_000, [0, 7200, 14_400, 21_600, 28_800]),
     ],

@@ -22,7 +22,7 @@ class Html(Format):
     suffixes = (".html",)
     companions = ("json",)
 
-    index: Path | None = state(default=None)
+    index: Path | None = state(default=None)  # noqa: RUF009 (It is an attrs field.)
 
     def with_index(self, index: Path) -> "Html":
         return attrs.evolve(self, index=index.parent.resolve() / index.name)

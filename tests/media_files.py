@@ -28,6 +28,10 @@ def amplitude_at(samples, hertz, start, end):
 
 def encode(stream, samples, start=0.0):
     """The packets of `samples` [channels, samples] or [samples], the first at `start` seconds."""
+    if stream.codec.name == "aac":  # PyAV 19's default coder never returns from a pure tone at a low rate.
+        stream.codec_context.options = {"aac_coder": "fast"}
+    if stream.codec.name == "vorbis":
+        stream.codec_context.options = {"strict": "experimental"}
     interleaved = np.ascontiguousarray(np.atleast_2d(samples).T, np.float32).reshape(1, -1)
     frame = av.AudioFrame.from_ndarray(interleaved, "flt", stream.layout)
     frame.sample_rate, frame.pts = stream.rate, round(start * stream.rate)
@@ -71,7 +75,6 @@ def write_media(
     with av.open(f"file:{path}", "w", format, options) as output:
         video = None if video_start is None else add_video(output)
         stream = output.add_stream(codec, rate, layout=layout or ["mono", "stereo"][len(samples) - 1])
-        stream.codec_context.options = {"strict": "experimental"}
         packets = edit(encode(stream, samples, start))
         if video:
             packets += encode_video(video, start + samples.shape[1] / rate - video_start, video_start)

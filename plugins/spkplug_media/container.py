@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
@@ -144,7 +144,7 @@ def open_media(path: Path) -> Iterator["InputContainer"]:
         if sizes := wave_sizes(path):
             options |= _QUICK_WAVE | {"ignore_length": str(int(sizes.understated))}
         # The prefix keeps a name such as "concat:a|b" from being taken for an address.
-        with av.open(f"file:{path}", container_options=options, metadata_errors="replace") as media:
+        with av.open(f"file:{path}", container_options=options, **_lenient_tags()) as media:
             yield media
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror or error}).") from error
@@ -153,6 +153,13 @@ def open_media(path: Path) -> Iterator["InputContainer"]:
             f"{path}: not audio or video that can be decoded. It may be damaged, incomplete, "
             "copy-protected or a playlist. Give the media file itself, and check that it plays."
         ) from error
+
+
+def _lenient_tags() -> dict[str, Any]:
+    """PyAV 18, the last for Python 3.11, must be told to accept tags that are not UTF-8."""
+    import av
+
+    return {"metadata_errors": "surrogateescape"} if av.__version__.startswith("18.") else {}
 
 
 @cache

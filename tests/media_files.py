@@ -28,17 +28,18 @@ def amplitude_at(samples, hertz, start, end):
 
 def encode(stream, samples, start=0.0):
     """The packets of `samples` [channels, samples] or [samples], the first at `start` seconds."""
-    if stream.codec.name == "aac":  # PyAV 19's default coder never returns from a pure tone at a low rate.
-        stream.codec_context.options = {"aac_coder": "fast"}
-    if stream.codec.name == "vorbis":
-        stream.codec_context.options = {"strict": "experimental"}
+    codec = stream.codec_context
+    if codec.name == "aac":  # PyAV 19's default coder never returns from a pure tone at a low rate.
+        codec.options = {"aac_coder": "fast"}
+    if codec.name == "vorbis":
+        codec.options = {"strict": "experimental"}
     interleaved = np.ascontiguousarray(np.atleast_2d(samples).T, np.float32).reshape(1, -1)
-    frame = av.AudioFrame.from_ndarray(interleaved, "flt", stream.layout)
-    frame.sample_rate, frame.pts = stream.rate, round(start * stream.rate)
+    frame = av.AudioFrame.from_ndarray(interleaved, "flt", codec.layout)
+    frame.sample_rate, frame.pts = codec.rate, round(start * codec.rate)
     queue = av.AudioFifo()
     queue.write(frame)
     packets, offset = [], frame.pts
-    while part := queue.read(stream.rate // 50, partial=True):
+    while part := queue.read(codec.rate // 50, partial=True):
         part.pts, offset = offset, offset + part.samples
         packets += stream.encode(part)
     return packets + stream.encode(None)

@@ -27,6 +27,8 @@ T = TypeVar("T")
 TIMEOUT_SECONDS = 7.0
 # After a failure that took time, the hub is left alone this long, so that each file does not wait again.
 _RETRY_AFTER_SECONDS = 60.0
+# A mirror fetches a large file before it answers. Such a request waits long, once the hub has shown life.
+_LARGE_BYTES, _LARGE_TIMEOUT_SECONDS = 100_000_000, 300.0
 _STARTED = time.time()
 
 
@@ -132,7 +134,14 @@ class Pretrained:
 
     def _fetch(self, partial: Path, held: int) -> Iterator[int]:
         """One connection. Yields the size of `partial` as it grows."""
-        with _get(f"{self.repository}/resolve/{self.revision}/{self.hub_path}", held) as response:
+        folder, timeout = f"{self.repository}/resolve/{self.revision}", TIMEOUT_SECONDS
+        if self.size > _LARGE_BYTES:
+            with _get(f"{folder}/README.md", 0, timeout):
+                timeout = _LARGE_TIMEOUT_SECONDS
+        with _get(f"{folder}/{self.hub_path}", held, timeout) as response:
+            if not response.is_success:
+                status = f"{response.status_code} {response.reason_phrase}".strip()
+                raise _DownloadError(f"{_hub()} refused the request (HTTP {status})")
             # A server may ignore the range and send everything.
             size = held if response.status_code == 206 else 0
             with partial.open("ab" if size else "wb") as file:
@@ -163,26 +172,23 @@ def _hub() -> str:
 
 
 @contextmanager
-def _get(resource: str, offset: int) -> Iterator["Response"]:
+def _get(resource: str, offset: int, timeout: float) -> Iterator["Response"]:
     """The hub's answer, from byte `offset` if it will. Any failure of the network is a `_DownloadError`."""
     import httpx2
 
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={offset}-"} if offset else {})
     try:
-        with httpx2.Client(follow_redirects=True, timeout=TIMEOUT_SECONDS) as client:
+        with httpx2.Client(follow_redirects=True, timeout=timeout) as client:
             request = client.build_request("GET", f"{_endpoint()}/{resource}", headers=headers)
-            with closing(_within_timeout(lambda: client.send(request, stream=True))) as response:
-                if not response.is_success:
-                    status = f"{response.status_code} {response.reason_phrase}".strip()
-                    raise _DownloadError(f"{_hub()} refused the request (HTTP {status})")
+            with closing(_within(timeout, lambda: client.send(request, stream=True))) as response:
                 yield response
     except (httpx2.TimeoutException, queue.Empty) as error:
-        raise _DownloadError(f"{_hub()} timed out, with no answer for {TIMEOUT_SECONDS:g} s") from error
+        raise _DownloadError(f"{_hub()} timed out, with no answer for {timeout:g} s") from error
     except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, ImportError) as error:  # Or a bad proxy setting.
         raise _DownloadError(f"the connection to {_hub()} failed ({error})") from error
 
 
-def _within_timeout(call: Callable[[], T]) -> T:
+def _within(timeout: float, call: Callable[[], T]) -> T:
     """Raises `queue.Empty`. A socket's timeout misses DNS, and starts anew for each of a host's addresses."""
     outcome: queue.SimpleQueue[T | Exception] = queue.SimpleQueue()
 
@@ -193,7 +199,7 @@ def _within_timeout(call: Callable[[], T]) -> T:
             outcome.put(error)
 
     threading.Thread(target=work, daemon=True).start()
-    if isinstance(value := outcome.get(timeout=TIMEOUT_SECONDS), Exception):
+    if isinstance(value := outcome.get(timeout=timeout), Exception):
         raise value
     return value
 

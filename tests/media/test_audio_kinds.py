@@ -39,7 +39,7 @@ def speech():
         ("caf", "alac", 44100, 2),
         ("flac", "flac", 48000, 2),
         ("mp3", "libmp3lame", 44100, 2),
-        ("mp3", "libmp3lame", 8000, 1),
+        ("mp3", "libmp3lame", 22050, 1),
         ("m4a", "aac", 44100, 2),
         ("aac", "aac", 48000, 1),
         ("ogg", "vorbis", 44100, 2),

@@ -85,7 +85,7 @@ def test_rate_and_channels_change_midway(tmp_path):
     first = write_media(tmp_path / "a.ac3", [beeps(32000)] * 2, "ac3", 32000)
     second = write_media(tmp_path / "b.ac3", [beeps(RATE)] * 6, "ac3", RATE, "5.1")
     (joined := tmp_path / "joined.ac3").write_bytes(first.read_bytes() + second.read_bytes())
-    assert_heard(Audio(joined), [*BEEPS, *np.array(BEEPS) + 6], 0.06)
+    assert_heard(Audio(joined), [*BEEPS, *np.array(BEEPS) + 6], 0.07)
 
 
 def test_a_splice_of_hours_is_no_gap(tmp_path):

@@ -120,6 +120,15 @@ def test_a_silent_hub_is_waited_for_once_for_all_files(hub, monkeypatch, plan):
     assert len(hub.requests) == 1
 
 
+def test_a_large_file_may_be_slow_to_start_but_only_on_a_hub_that_answers(hub, monkeypatch):
+    monkeypatch.setattr(downloads, "TIMEOUT_SECONDS", 0.5)
+    monkeypatch.setattr(downloads, "_LARGE_BYTES", 1000)
+    hub.plan = [{"status": 404}, {"delay": 0.7}, {"delay": 60}]
+    assert MODEL.path().read_bytes() == WEIGHTS
+    with pytest.raises(UnavailableError, match=r"no answer for 0\.5 s"):
+        attrs.evolve(MODEL, file_name="other.onnx").path()
+
+
 def test_the_next_run_tries_a_silent_hub_again(hub, monkeypatch):
     monkeypatch.setattr(downloads, "TIMEOUT_SECONDS", 0.5)
     hub.plan = [{"delay": 60}, {}]

@@ -13,10 +13,12 @@ from pathlib import Path
 from typing import Any
 
 import spkplug_names
+from names_lists import collected_lists
 from simulate_names import simulated
 from simulate_names_broadcast import simulated_broadcasts
 from spkplug import Conversation, Model, NamedConversation, Segment
 from spkplug_names import Maxent, Ngram
+from spkplug_names.lists import LISTS
 
 # Simulated recordings for each real one. They are short, so they are a smaller share of the words.
 SCENES, BROADCASTS = 0.5, 1.5
@@ -57,6 +59,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("-o", "--output", type=Path, default=Path(spkplug_names.__file__).parent / "models")
     arguments = parser.parse_args()
+    LISTS.write_bytes(collected_lists())
     examples = read_corpus(arguments.corpus)
     arguments.output.mkdir(parents=True, exist_ok=True)
     Model(Ngram().fit(examples)).save(arguments.output / "ngram.zip")

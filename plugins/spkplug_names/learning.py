@@ -8,13 +8,14 @@ import numpy as np
 
 from spkplug import Array, Floats
 from spkplug_names.network import LIMITS, Layers, Options, forward, inputs_of, normalised, scores_of
+from spkplug_names.table import Table
 
 # Members that learn from every fold, beside those that each leave one out.
 WHOLE_MEMBERS = 2
 
 
 @attrs.frozen
-class Lesson:
+class TrainingExample:
     """One recording's options. Any option that is `right` will do; where none is, the answer is none.
 
     Nothing is learned from an option that is `doubtful`.
@@ -42,29 +43,29 @@ class Schedule:
 
 
 def cross_fit(
-    lessons: Sequence[Lesson], schedule: Schedule, patterns: int, seed: int
+    examples: Sequence[TrainingExample], schedule: Schedule, patterns: int, seed: int
 ) -> tuple[list[Layers], list[Floats]]:
-    """An ensemble, and each lesson's scores by the member that never saw its fold."""
-    useful = [lesson for lesson in lessons if len(lesson.right)]
+    """An ensemble, and each example's scores by the member that never saw its fold."""
+    useful = [example for example in examples if len(example.right)]
 
     def member(fold: int) -> Layers:
-        others = [lesson for lesson in useful if lesson.fold != fold]
-        return train(others or useful or lessons, schedule, patterns, np.random.default_rng([seed, fold]))
+        others = [example for example in useful if example.fold != fold]
+        return train(others or useful or examples, schedule, patterns, np.random.default_rng([seed, fold]))
 
-    folds = sorted({lesson.fold for lesson in lessons})
+    folds = sorted({example.fold for example in examples})
     # Numbers past the last fold leave nothing out.
     members = {fold: member(fold) for fold in (*folds, *range(folds[-1] + 1, folds[-1] + 1 + WHOLE_MEMBERS))}
-    return list(members.values()), [scores_of([members[each.fold]], each.options) for each in lessons]
+    return list(members.values()), [scores_of([members[each.fold]], each.options) for each in examples]
 
 
 def train(
-    lessons: Sequence[Lesson], schedule: Schedule, patterns: int, random: "np.random.Generator"
+    examples: Sequence[TrainingExample], schedule: Schedule, patterns: int, random: "np.random.Generator"
 ) -> Layers:
     """Adam, with a rate that falls to zero."""
-    sample = np.concatenate([lesson.options.measures[:: len(lesson.right) // 64 + 1] for lesson in lessons])
+    sample = np.concatenate([each.options.features.values[:: len(each.right) // 64 + 1] for each in examples])
     mean, spread = sample.mean(axis=0), np.maximum(sample.std(axis=0), 0.25)
-    batches = [_Batch(group, mean, spread) for group in _grouped(lessons, schedule.batch, random)]
-    inputs = len(mean) + lessons[0].options.uses.shape[1] * schedule.pattern_size
+    batches = [_Batch(group, mean, spread) for group in _grouped(examples, schedule.batch, random)]
+    inputs = len(mean) + examples[0].options.uses.shape[1] * schedule.pattern_size
     layers = _initial(inputs, patterns, schedule, random)
     moments = {key: (np.zeros_like(layer), np.zeros_like(layer)) for key, layer in layers.items()}
     epochs = max(schedule.epochs, -(-schedule.min_steps // len(batches)))
@@ -83,15 +84,17 @@ def train(
     return {**_unscaled(layers, mean, spread), LIMITS: np.stack([sample.min(axis=0), sample.max(axis=0)])}
 
 
-def _grouped(lessons: Sequence[Lesson], size: int, random: "np.random.Generator") -> list[list[Lesson]]:
-    groups: list[list[Lesson]] = [[]]
+def _grouped(
+    examples: Sequence[TrainingExample], size: int, random: "np.random.Generator"
+) -> list[list[TrainingExample]]:
+    groups: list[list[TrainingExample]] = [[]]
     filled = 0
-    for number in random.permutation(len(lessons)):
+    for number in random.permutation(len(examples)):
         if filled >= size:
             groups.append([])
             filled = 0
-        groups[-1].append(lessons[number])
-        filled += len(lessons[number].right)
+        groups[-1].append(examples[number])
+        filled += len(examples[number].right)
     return groups
 
 
@@ -112,7 +115,7 @@ def _initial(
 
 
 def _unscaled(layers: dict[str, Floats], mean: Floats, spread: Floats) -> Layers:
-    """The same network for measures as they come. The last measure is the constant 1."""
+    """The same network for features as they come. The last feature is the constant 1."""
     size = len(mean)
     layers["first"][:size] /= spread[:, None]
     layers["direct"][:size] /= spread
@@ -122,20 +125,21 @@ def _unscaled(layers: dict[str, Floats], mean: Floats, spread: Floats) -> Layers
 
 
 class _Batch:
-    def __init__(self, lessons: Sequence[Lesson], mean: Floats, spread: Floats) -> None:
+    def __init__(self, examples: Sequence[TrainingExample], mean: Floats, spread: Floats) -> None:
         from scipy.sparse import csr_array
 
-        each = [lesson.options for lesson in lessons]
-        first_question = np.cumsum([0, *(len(lesson.weights) for lesson in lessons)])
+        each = [example.options for example in examples]
+        first_question = np.cumsum([0, *(len(example.weights) for example in examples)])
         first_bag = np.cumsum([0, *(len(options.bags) for options in each)])
+        values = np.concatenate([options.features.values for options in each])
         self.options = Options(
             np.concatenate([o.question + first for o, first in zip(each, first_question, strict=False)]),
-            (np.concatenate([o.measures for o in each]) - np.append(mean[:-1], np.float32(0))) / spread,
+            Table(each[0].features.names, (values - np.append(mean[:-1], np.float32(0))) / spread),
             uses=np.concatenate([o.uses + first for o, first in zip(each, first_bag, strict=False)]),
         )
-        self.right = np.concatenate([lesson.right for lesson in lessons])
-        self.doubtful = np.concatenate([lesson.doubtful for lesson in lessons]) & ~self.right
-        self.weights = np.concatenate([lesson.weights for lesson in lessons])
+        self.right = np.concatenate([example.right for example in examples])
+        self.doubtful = np.concatenate([example.doubtful for example in examples]) & ~self.right
+        self.weights = np.concatenate([example.weights for example in examples])
         sizes = np.concatenate([[0], *((o.bags > 0).sum(axis=1) for o in each)])
         self.patterns, columns = np.unique(
             np.concatenate([o.bags[o.bags > 0] for o in each]), return_inverse=True
@@ -151,7 +155,7 @@ class _Batch:
         """Of minus the log probability of a right answer."""
         kept = random.random(self.bags.nnz, np.float32) >= dropout
         self.bags.data = kept / np.float32(1 - dropout)
-        inputs = inputs_of(self.options, self.bags @ layers["patterns"][self.patterns], len(layers["direct"]))
+        inputs = inputs_of(self.options, self.bags @ layers["patterns"][self.patterns])
         scores, first, second = forward(layers, inputs)
         question, questions = self.options.question, len(self.weights)
         chosen, _ = normalised(np.where(self.doubtful, -np.inf, scores), question, questions)
@@ -168,7 +172,7 @@ class _Batch:
             "direct": error @ inputs,
         }
         if len(self.patterns):
-            size = self.options.measures.shape[1]
+            size = len(self.options.features.names)
             at_bags = at_first @ layers["first"][size:].T + error[:, None] * layers["direct"][size:]
             gradients["patterns"] = self.bags.T @ (
                 self.users @ at_bags.reshape(-1, layers["patterns"].shape[1])

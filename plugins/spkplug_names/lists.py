@@ -1,18 +1,13 @@
-"""What is known of names before any training: titles, and the lists in Faker and nicknames."""
+"""What is known of names before any training: titles, and the lists that ship with the models."""
 
+import gzip
 import json
-from collections import defaultdict
-from contextlib import suppress
 from functools import cache
-from importlib import import_module
-from importlib.metadata import version
-from pkgutil import iter_modules
+from pathlib import Path
 
 import attrs
 
-from spkplug import SpkplugError, cache_folder
-from spkplug.files import atomic_write
-from spkplug_names.text import fold_all
+LISTS = Path(__file__).parent / "models" / "name_lists.json.gz"
 
 
 def words_of(text: str) -> frozenset[str]:
@@ -46,9 +41,6 @@ THINGS = words_of(
     theatre times tribune trio trust university"""
 )
 
-# A first name suggests a gender if this many times more locales list it under that one.
-GENDER_MAJORITY = 3
-
 
 @attrs.frozen
 class NameLists:
@@ -67,57 +59,7 @@ class NameLists:
 
 @cache
 def name_lists() -> NameLists:
-    """Cached on disk, since importing Faker's locales takes longer than naming an hour's speakers."""
-    path = cache_folder() / f"names-{version('faker')}-{version('nicknames')}.json"
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        return _lists_from(path.read_bytes())
-    collected = _collected()
-    with suppress(OSError, SpkplugError), atomic_write(path) as file:
-        file.write(collected)
-    return _lists_from(collected)
-
-
-def _lists_from(saved: bytes) -> NameLists:
-    lists = json.loads(saved)
+    """Frozen by the recipe, because the features that a model was trained on depend on them."""
+    lists = json.loads(gzip.decompress(LISTS.read_bytes()))
     given, female, male, family = (frozenset(lists[key]) for key in ("given", "female", "male", "family"))
     return NameLists(given, female, male, family, lists["nicknames"])
-
-
-def _collected() -> bytes:
-    from faker.providers import person
-    from nicknames import name_triplets
-
-    female, male, given, family = dict[str, float](), dict[str, float](), set[str](), set[str]()
-    for locale in iter_modules(person.__path__):
-        provider = import_module(f"{person.__name__}.{locale.name}").Provider
-        # The list for "en" has nearly every name under both genders; that for the US has the usual one.
-        votes = {"en": 0.3, "en_US": 4}.get(locale.name, 1)
-        listed = _listed(provider)
-        for gender, counts in (("female", female), ("male", male)):
-            for name in listed[gender]:
-                counts[name] = counts.get(name, 0) + votes
-        given |= listed["first"]
-        family |= listed["last"]
-    nicknames: dict[str, list[str]] = {}
-    for name, _, nickname in name_triplets():
-        nicknames.setdefault(name, []).append(nickname)
-        nicknames.setdefault(nickname, []).append(name)
-    lists = {
-        "given": [*given | nicknames.keys()],
-        "female": [name for name in female if female[name] >= GENDER_MAJORITY * male.get(name, 0)],
-        "male": [name for name in male if male[name] >= GENDER_MAJORITY * female.get(name, 0)],
-        "family": [*family],
-        "nicknames": nicknames,
-    }
-    return json.dumps(lists).encode()
-
-
-def _listed(provider: type) -> dict[str, set[str]]:
-    """The one-word names, under each word of their list's attribute, such as `first_names_male`."""
-    listed = defaultdict(set)
-    for attribute, names in vars(provider).items():
-        if "names" in (words := attribute.split("_")) and isinstance(names, list | tuple | dict):
-            folded = fold_all([name for name in names if isinstance(name, str) and name and " " not in name])
-            for word in words if "first" in words else {"last"} & {*words}:
-                listed[word].update(folded)
-    return listed

@@ -19,7 +19,9 @@ class Choices:
     right: Array
 
 
-def fit_weights(lessons: Sequence[Choices], variance: float, min_count: int, none: float) -> dict[str, float]:
+def fit_weights(
+    examples: Sequence[Choices], variance: float, min_count: int, none: float
+) -> dict[str, float]:
     """`none` is the score of the candidate "no name": 0, or minus infinity where there is no such candidate.
 
     L-BFGS stands in for the paper's iterative scaling, and reaches the same optimum.
@@ -27,7 +29,7 @@ def fit_weights(lessons: Sequence[Choices], variance: float, min_count: int, non
     from scipy.optimize import minimize
     from scipy.sparse import csr_array
 
-    rows = [features for lesson in lessons for features in lesson.features]
+    rows = [features for example in examples for features in example.features]
     counts = Counter(feature for features in rows for feature in features)
     columns = {
         feature: at for at, feature in enumerate(f for f, count in counts.items() if count >= min_count)
@@ -39,9 +41,11 @@ def fit_weights(lessons: Sequence[Choices], variance: float, min_count: int, non
         return {}
     row, column, value = zip(*cells, strict=True)
     matrix = csr_array((value, (row, column)), (len(rows), len(columns)), float)
-    firsts = np.cumsum([0, *(lesson.speaker.max(initial=0) + 1 for lesson in lessons)])
-    speaker = np.concatenate([lesson.speaker + first for lesson, first in zip(lessons, firsts, strict=False)])
-    right, speakers = np.concatenate([lesson.right for lesson in lessons]), int(firsts[-1])
+    firsts = np.cumsum([0, *(example.speaker.max(initial=0) + 1 for example in examples)])
+    speaker = np.concatenate(
+        [example.speaker + first for example, first in zip(examples, firsts, strict=False)]
+    )
+    right, speakers = np.concatenate([example.right for example in examples]), int(firsts[-1])
     answerable = np.bincount(speaker, right, speakers) > 0
     counted = answerable | np.isfinite(none)
 

@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     from spkplug_names.answers import Belief
     from spkplug_names.dialogue import Dialogue
     from spkplug_names.finder import Mention
+    from spkplug_names.labelled import LabelledScene
     from spkplug_names.loglinear import Choices
     from spkplug_names.scene import Scene
-    from spkplug_names.study import Study
 
 
 class _Pairs(NamedTuple):
@@ -73,7 +73,7 @@ class Maxent(TextResolver):
             raise ValueError(f"there is no feature group {unknown[0]!r}. There are: {', '.join(available)}")
 
     def paper(self, *groups: str) -> Self:
-        """The paper's configuration, untrained, with the groups given or else all four of its own."""
+        """The naming paper's configuration, untrained, with the groups given or else all four of its own."""
         return attrs.evolve(
             self,
             groups=groups or ("triggers", "positions", "gender", "clr"),
@@ -85,7 +85,7 @@ class Maxent(TextResolver):
         )
 
     def ablation(self) -> Mapping[str, NameResolver]:
-        """The rows of the paper's Table 1, then this resolver."""
+        """The rows of the naming paper's Table 1, then this resolver."""
         return {
             "ngram": Ngram(),
             "maxent-triggers": self.paper("triggers"),
@@ -102,8 +102,8 @@ class Maxent(TextResolver):
         if self._networks is None:
             pairs = self._allowed(scene, _adjacent(scene))
         else:
-            tally, odds = self._networks.weigh(scene)
-            pairs = self._allowed(scene, _Pairs(tally.speaker, tally.name, odds, tally.proof))
+            found, odds = self._networks.weigh(scene)
+            pairs = self._allowed(scene, _Pairs(found.speaker, found.name, odds, found.proof))
         weights = self.weights["features"]
         scores = [
             sum(weights.get(f, 0) * value for f, value in row.items()) for row in self._rows(scene, pairs)
@@ -118,32 +118,34 @@ class Maxent(TextResolver):
             yield Belief(speaker, name, float(chances[at]), proof)
 
     def fit(self, examples: Sequence[NamedConversation], seed: int = 0) -> Self:
+        from spkplug_names.augmentation import augmented
         from spkplug_names.dialogue import Dialogue
+        from spkplug_names.labelled import LabelledScene
         from spkplug_names.loglinear import fit_weights
         from spkplug_names.scene import Scene
-        from spkplug_names.study import Study
-        from spkplug_names.variants import variants_of
 
         untrained, random = self.with_vocabulary(examples), Random(seed)
-        studies = [
-            Study(scene, variant.names, source)
+        transcripts = [
+            LabelledScene(scene, variant.names, source)
             for source, example in enumerate(examples)
-            for variant in (variants_of(example, random) if self.augment else [example])
+            for variant in (augmented(example, random) if self.augment else [example])
             if (scene := Scene.read(variant.conversation, untrained.vocabulary)).mentions
         ]
-        if not any(any(study.bearers) for study in studies):
+        if not any(any(labelled.bearers) for labelled in transcripts):
             raise nothing_to_learn()
         weights = {**untrained.weights, "groups": list(self.groups)}
         if self.dialogue:
-            networks, tallies, scores = Dialogue.learn(studies, seed)
+            networks, pair_sets, scores = Dialogue.learn(transcripts, seed)
             weights |= networks.weights()
             pairs = [
-                _Pairs(tally.speaker, tally.name, odds) for tally, odds in zip(tallies, scores, strict=True)
+                _Pairs(each.speaker, each.name, odds) for each, odds in zip(pair_sets, scores, strict=True)
             ]
         else:
-            pairs = [_adjacent(study.scene) for study in studies]
-        lessons = [self._choices(study, each, random) for study, each in zip(studies, pairs, strict=True)]
-        weights["features"] = fit_weights(lessons, self.variance, self.min_count, self._none)
+            pairs = [_adjacent(labelled.scene) for labelled in transcripts]
+        choices = [
+            self._choices(labelled, each, random) for labelled, each in zip(transcripts, pairs, strict=True)
+        ]
+        weights["features"] = fit_weights(choices, self.variance, self.min_count, self._none)
         return attrs.evolve(self, weights=weights)
 
     @property
@@ -189,13 +191,17 @@ class Maxent(TextResolver):
                 row["dialogue"] = float(pairs.scores[at])
         return rows
 
-    def _choices(self, study: Study, pairs: _Pairs, random: Random) -> Choices:
-        from spkplug_names.hints import with_hints
+    def _choices(self, labelled: LabelledScene, pairs: _Pairs, random: Random) -> Choices:
         from spkplug_names.loglinear import Choices
+        from spkplug_names.simulated_evidence import with_simulated_evidence
 
-        scene = with_hints(study.scene, study.truth, random) if self.augment else study.scene
-        pairs = self._allowed(scene, pairs.only(~study.is_doubtful(pairs.speaker, pairs.name)))
-        return Choices(pairs.speaker, self._rows(scene, pairs), study.is_answer(pairs.speaker, pairs.name))
+        scene = (
+            with_simulated_evidence(labelled.scene, labelled.truth, random)
+            if self.augment
+            else labelled.scene
+        )
+        pairs = self._allowed(scene, pairs.only(~labelled.is_doubtful(pairs.speaker, pairs.name)))
+        return Choices(pairs.speaker, self._rows(scene, pairs), labelled.is_answer(pairs.speaker, pairs.name))
 
     def _proof(self, scene: Scene, speaker: int, name: int) -> Mention:
         def weight(near: tuple[Mention, int]) -> float:

@@ -6,10 +6,11 @@ import attrs
 import numpy as np
 
 from spkplug import Array, Floats, Ints
+from spkplug_names.table import Table
 
 Layers = Mapping[str, Floats]
 LAYERS = ("patterns", "first", "first_bias", "second", "second_bias", "last", "direct")
-# [2, measures]: the range seen in training, beyond which a network's answers are wild. Old models lack it.
+# [2, features]: the range seen in training, beyond which a network's answers are wild. Old models lack it.
 LIMITS = "limits"
 
 
@@ -18,13 +19,13 @@ class Options:
     """Options, sorted by the question that each answers.
 
     question   [options] rising from 0; a question may have no option
-    measures   [options, measures]; the last is the constant 1, and a new one goes just before it
+    features   [options, features]; the last is the constant 1
     bags       [bags, patterns] indexes of word patterns, padded with 0
     uses       [options, slots] the bags that describe each option
     """
 
     question: Ints
-    measures: Floats
+    features: Table
     bags: Ints = attrs.Factory(lambda: np.zeros((0, 0), np.int32))
     uses: Ints = attrs.Factory(lambda self: np.zeros((len(self.question), 0), np.int32), takes_self=True)
 
@@ -36,11 +37,10 @@ def forward(layers: Layers, inputs: Floats) -> tuple[Floats, Floats, Floats]:
     return second @ layers["last"] + inputs @ layers["direct"], first, second
 
 
-def inputs_of(options: Options, bag_vectors: Floats, inputs: int) -> Floats:
-    """For a network with so many `inputs`. One that was stored with fewer measures takes the first ones."""
-    width, measures = options.uses.shape[1] * bag_vectors.shape[1], options.measures
-    bags = bag_vectors[options.uses].reshape(len(options.uses), width)
-    return np.hstack([measures[:, : inputs - width - 1], measures[:, -1:], bags])
+def inputs_of(options: Options, bag_vectors: Floats) -> Floats:
+    """Each option's features, then the embeddings of its bags."""
+    width = options.uses.shape[1] * bag_vectors.shape[1]
+    return np.hstack([options.features.values, bag_vectors[options.uses].reshape(len(options.uses), width)])
 
 
 def scores_of(members: Sequence[Layers], options: Options) -> Floats:
@@ -48,10 +48,10 @@ def scores_of(members: Sequence[Layers], options: Options) -> Floats:
     scores = []
     for layers in members:
         bag_vectors = layers["patterns"][options.bags].sum(axis=1)
-        inputs = inputs_of(options, bag_vectors, len(layers["direct"]))
+        inputs = inputs_of(options, bag_vectors)
         if (limits := layers.get(LIMITS)) is not None:
-            measures = inputs[:, : limits.shape[1]]
-            measures.clip(*limits, out=measures)
+            features = inputs[:, : limits.shape[1]]
+            features.clip(*limits, out=features)
         scores.append(forward(layers, inputs)[0])
     mean: Floats = np.mean(scores, axis=0)
     return mean
@@ -78,8 +78,3 @@ def largest(group: Ints, values: Array, groups: int, least: float = 0.0) -> Floa
 def log_odds(probability: Floats) -> Floats:
     """Limited to about ±9, beyond which nothing was learned."""
     return np.log((probability + 1e-4) / (np.maximum(1 - probability, 0) + 1e-4))
-
-
-def table(*columns: Array) -> Floats:
-    """Columns and blocks of columns, side by side."""
-    return np.column_stack(columns).astype(np.float32, copy=False)

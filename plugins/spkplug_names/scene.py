@@ -9,12 +9,12 @@ import attrs
 import numpy as np
 
 from spkplug import Array, Conversation, Floats, Ints
-from spkplug_names.cues import Wording
 from spkplug_names.finder import Mention, find_mentions
+from spkplug_names.lexical_cues import is_courtesy, lexical_cues_of
 from spkplug_names.linking import Name, link_names
 from spkplug_names.lists import name_lists
 from spkplug_names.matching import agreeing, consonants, name_parts, parts_agree
-from spkplug_names.signs import is_courtesy, signs_of
+from spkplug_names.patterns import Wording
 from spkplug_names.text import Turn, turns_of
 from spkplug_names.vocabulary import Vocabulary, Word, is_known_language
 
@@ -100,8 +100,8 @@ class Scene:
 
     @cached_property
     def signs(self) -> Array:
-        """[mentions, signs]: what the passage about each mention shows, by `Sign`."""
-        return signs_of(self.words, self.mentions)
+        """[mentions, cues]: what the passage about each mention shows, by `LexicalCue`."""
+        return lexical_cues_of(self.words, self.mentions)
 
     @cached_property
     def courtesies(self) -> Array:

@@ -19,7 +19,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "examples/recipes"))
-from spkplug_names.variants import lower_cased, with_wrong_turns
+from spkplug_names.augmentation import lower_cased, with_wrong_turns
 from train_names import example_of, read_records
 
 WORDS_PER_SECOND = 2.7

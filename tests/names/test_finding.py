@@ -2,8 +2,7 @@ import pytest
 
 from name_scenes import scene
 from spkplug_names import same_person
-from spkplug_names.lists import name_lists
-from spkplug_names.signs import Sign
+from spkplug_names.lexical_cues import LexicalCue
 
 
 def spellings(text):
@@ -93,7 +92,10 @@ def test_a_sign_reaches_past_a_job_title_but_not_to_the_next_person():
     read = scene(
         "A: Tom Hardy spoke today. Ada Lovelace teaches law at a college in the north. She joins us now."
     )
-    assert read.signs[:, [Sign.ARRIVES, Sign.DESCRIBED]].tolist() == [[False, False], [True, True]]
+    assert read.signs[:, [LexicalCue.ARRIVES, LexicalCue.DESCRIBED]].tolist() == [
+        [False, False],
+        [True, True],
+    ]
 
 
 def test_a_misspelling_joins_the_commoner_spelling():
@@ -125,13 +127,3 @@ def test_a_title_outranks_the_first_name_for_gender():
         "Andrea Rossi": False,
         "Stewart": None,
     }
-
-
-def test_a_damaged_list_cache_is_rebuilt(tmp_path, monkeypatch):
-    monkeypatch.setenv("SPKPLUG_CACHE", str(tmp_path))
-    fresh = name_lists.__wrapped__()
-    (cached,) = tmp_path.iterdir()
-    whole = cached.read_bytes()
-    cached.write_bytes(whole[:100])
-    assert name_lists.__wrapped__() == fresh
-    assert len(cached.read_bytes()) == len(whole)

@@ -210,12 +210,11 @@ def test_a_start_imports_only_the_resolvers_classes():
 
 
 def test_naming_imports_nothing_heavy():
-    name_lists()
     code = (
         "import sys, spkplug, spkplug_names\n"
         "said = spkplug.Segment(0, 1, 'A', 'My name is Ada Lovelace.')\n"
         "assert spkplug_names.Maxent.shipped().resolve(spkplug.Conversation(segments=(said,)))\n"
-        "assert not {'scipy', 'sklearn'} & set(sys.modules)"
+        "assert not {'scipy', 'sklearn', 'faker', 'nicknames'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 

@@ -10,10 +10,11 @@ from simulate_names_broadcast import simulated_broadcasts
 from spkplug import InputError, Model, ModelError, NamedConversation, UsageError, default_registry
 from spkplug.testing import make_conversation
 from spkplug_names import FeatureGroup, Maxent, Ngram, Positions, Triggers, learning
+from spkplug_names.augmentation import lower_cased, with_split_speaker, with_wrong_turns
 from spkplug_names.loglinear import Choices, fit_weights
 from spkplug_names.network import Options, forward, inputs_of, normalised
 from spkplug_names.ngram import backed_off, combined
-from spkplug_names.variants import lower_cased, with_split_speaker, with_wrong_turns
+from spkplug_names.table import Table
 
 EXAMPLES = [make_conversation(seed) for seed in range(12)]
 UNSEEN = make_conversation(99)
@@ -40,6 +41,17 @@ def test_a_model_stored_with_fewer_measures_gives_the_answers_that_it_gave_then(
         ("Maria Walker", pytest.approx(0.999208, abs=2e-6)),
         ("Robert Brown", pytest.approx(0.998624, abs=2e-6)),
     ]
+
+
+def test_a_model_trained_on_other_features_is_refused():
+    trained = Maxent().fit(EXAMPLES)
+    names = [list(stage) for stage in trained.weights["dialogue.features"]]
+    assert all(len(set(stage)) == len(stage) for stage in names)
+    names[1][0] = "pitch"
+    with pytest.raises(ModelError, match=r"trained on the feature 'pitch'.*spkplug train"):
+        attrs.evolve(trained, weights={**trained.weights, "dialogue.features": names}).resolve(
+            UNSEEN.conversation
+        )
 
 
 def test_simulated_broadcasts_leave_no_slot_unfilled_and_label_every_speaker():
@@ -141,8 +153,8 @@ def test_rules_below_the_count_floor_are_dropped():
 
 
 def test_the_weights_are_the_optimum_under_the_prior():
-    lessons = [Choices(np.array([0, 0]), [{"f": 1.0}, {}], np.array([at < 8, at >= 8])) for at in range(10)]
-    weight = fit_weights(lessons, variance=1.5, min_count=1, none=-np.inf)["f"]
+    examples = [Choices(np.array([0, 0]), [{"f": 1.0}, {}], np.array([at < 8, at >= 8])) for at in range(10)]
+    weight = fit_weights(examples, variance=1.5, min_count=1, none=-np.inf)["f"]
     assert 8 - 10 / (1 + np.exp(-weight)) == pytest.approx(weight / 1.5, abs=1e-3)
 
 
@@ -150,17 +162,20 @@ def test_gradients_match_finite_differences():
     random = np.random.default_rng(0)
     question, right = np.array([0, 0, 1, 1]), np.array([True, False, False, False])
     options = Options(
-        question, random.normal(size=(4, 3)), np.array([[1, 2], [2, 0]]), np.array([[0], [1], [1], [0]])
+        question,
+        Table(("a", "b", "c"), random.normal(size=(4, 3))),
+        np.array([[1, 2], [2, 0]]),
+        np.array([[0], [1], [1], [0]]),
     )
     batch = learning._Batch(
-        [learning.Lesson(options, right, np.zeros(4, bool), np.ones(2), 0)], np.zeros(3), np.ones(3)
+        [learning.TrainingExample(options, right, np.zeros(4, bool), np.ones(2), 0)], np.zeros(3), np.ones(3)
     )
     shapes = learning._initial(5, 3, learning.Schedule(1, hidden=(4, 3), pattern_size=2), random)
     layers = {key: random.normal(size=layer.shape) / 2 for key, layer in shapes.items()}
     layers["patterns"][0] = 0
 
     def loss(layers):
-        scores = forward(layers, inputs_of(options, layers["patterns"][options.bags].sum(axis=1), 5))[0]
+        scores = forward(layers, inputs_of(options, layers["patterns"][options.bags].sum(axis=1)))[0]
         chosen, none = normalised(scores, question, 2)
         return -(np.log(chosen[0]) + np.log(none[1])) / 2
 

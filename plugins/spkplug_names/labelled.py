@@ -15,7 +15,7 @@ FOLDS = 3
 
 
 @attrs.frozen(slots=False)
-class Study:
+class LabelledScene:
     """`truth` has the true names by speaker id. `source` numbers the recording that this is a variant of."""
 
     scene: Scene

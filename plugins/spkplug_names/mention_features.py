@@ -1,4 +1,4 @@
-"""First question: whom does each mention mean? A speaker near it, another speaker, or nobody present."""
+"""Features for the first network, which says whom each mention refers to."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -7,9 +7,11 @@ from collections.abc import Callable, Sequence
 import attrs
 import numpy as np
 
-from spkplug import Floats, Ints
-from spkplug_names.network import Options, table
+from spkplug import Array, Ints
+from spkplug_names.lexical_cues import LexicalCue
+from spkplug_names.network import Options
 from spkplug_names.scene import Scene
+from spkplug_names.table import Table
 from spkplug_names.text import SENTENCE_ENDS
 from spkplug_names.vocabulary import Use
 
@@ -53,23 +55,25 @@ def links_of(scene: Scene, number_of: Callable[[str], int | None]) -> Links:
     first_closing, first_reply = len(scene.mentions), len(scene.mentions) + len(turns)
     uses = np.column_stack([mention, first_closing + turn_index[mention], first_reply + reply_index])
 
-    about_mentions, place_in_list = _mention_measures(scene)
-    measures = table(
+    about_mentions, place_in_list = _mention_features(scene)
+    features = Table.joined(
         about_mentions[mention],
-        scene.addresses[mention],
-        speaker == ELSEWHERE,
-        speaker == scene.sayers[mention],
-        earlier[:, None] == np.arange(1, EARLIER + 1),
-        later[:, None] == np.arange(1, LATER + 1),
-        newcomer[:, None] == np.arange(1, NEWCOMERS + 1),
-        (newcomer > 0) & (newcomer == place_in_list[mention]),
-        _distances(scene, turn, speaker, last, following),
-        _sayings(scene, mention, speaker, last, following),
-        scene.signs[mention],
-        (following >= 0) & scene.courtesies[following],
-        np.ones(len(mention)),
+        {
+            "address": scene.addresses[mention],
+            "elsewhere": speaker == ELSEWHERE,
+            "own turn": speaker == scene.sayers[mention],
+            **{f"earlier speaker {rank}": earlier == rank for rank in range(1, EARLIER + 1)},
+            **{f"later speaker {rank}": later == rank for rank in range(1, LATER + 1)},
+            **{f"new voice {rank}": newcomer == rank for rank in range(1, NEWCOMERS + 1)},
+            "enters in listed order": (newcomer > 0) & (newcomer == place_in_list[mention]),
+            **_distances(scene, turn, speaker, last, following),
+            **_sayings(scene, mention, speaker, last, following),
+            **{f"cue {cue.name}": scene.signs[mention, cue] for cue in LexicalCue},
+            "courteous reply": (following >= 0) & scene.courtesies[following],
+            "bias": np.ones(len(mention)),
+        },
     )
-    options = Options(mention, measures, _bags(patterns, number_of), uses)
+    options = Options(mention, features, _bags(patterns, number_of), uses)
     return Links(options, speaker, earlier, later)
 
 
@@ -113,9 +117,9 @@ def _bags(patterns: Sequence[Sequence[str]], number_of: Callable[[str], int | No
     return bags
 
 
-def _mention_measures(scene: Scene) -> tuple[Floats, Ints]:
+def _mention_features(scene: Scene) -> tuple[Table, Ints]:
     """Each mention's shape and place, and its rank among the names that its turn is the first to say."""
-    rows, places = [], []
+    flags, counts, places = [], [], []
     in_turn = Counter(mention.turn for mention in scene.mentions)
     full_in_turn = Counter(mention.turn for mention in scene.mentions if len(mention.parts) > 1)
     people = scene.person_of.tolist()
@@ -136,27 +140,56 @@ def _mention_measures(scene: Scene) -> tuple[Floats, Ints]:
         places.append(new_seen[turn] * new)
         ends_after = sum(map(SENTENCE_ENDS.__contains__, tokens[mention.end : mention.end + 80]))
         ends_before = sum(map(SENTENCE_ENDS.__contains__, tokens[max(0, mention.start - 40) : mention.start]))
-        form = (full, len(mention.parts) > 2, mention.title is not None, mention.cased, last.possessive)
-        listed = (first.given, last.family, first.use is Use.UNSEEN, last.use is Use.UNSEEN)
-        kin = (bool(longer), bool(longer) and scene.names[longer[0]].parts[0] != mention.parts[0])
-        repeats = (so_far[person] == 1, so_far[person] == totals[person], last_said[turn, person] is mention)
-        within = (last_in_turn[turn] == person, ends_after <= 1, ends_before == 0, words[-1].mark)
         own_turns = scene.turns_by[scene.voices[turn]]
-        edges = (turn == 0, turn == len(scene.turns) - 1, own_turns[0] == turn, own_turns[-1] == turn)
-        introduces = scene.wording.is_self_introduction(mention)
-        flags = (*form, *listed, last.use <= Use.LOWER, *kin, *repeats, *within, introduces, *edges)
-        counts = (
-            *(mention.start, len(words) - mention.end, ends_after, totals[person], places[-1]),
-            *(seen[turn] - 1, in_turn[turn] - seen[turn], full_in_turn[turn] - full_seen[turn]),
-            *(min(turn, 30), min(len(scene.turns) - 1 - turn, 30), min(len(scene.speakers), 12)),
+        flags.append(
+            {
+                "full": full,
+                "three words": len(mention.parts) > 2,
+                "titled": mention.title is not None,
+                "cased": mention.cased,
+                "possessive": last.possessive,
+                "listed first name": first.given,
+                "listed surname": last.family,
+                "unseen first word": first.use is Use.UNSEEN,
+                "unseen last word": last.use is Use.UNSEEN,
+                "ordinary last word": last.use <= Use.LOWER,
+                "has longer form": bool(longer),
+                "surname or nickname": bool(longer) and scene.names[longer[0]].parts[0] != mention.parts[0],
+                "first mention": so_far[person] == 1,
+                "last mention": so_far[person] == totals[person],
+                "last mention in turn": last_said[turn, person] is mention,
+                "last person in turn": last_in_turn[turn] == person,
+                "last sentence": ends_after <= 1,
+                "first sentence": ends_before == 0,
+                "turn ends with a mark": words[-1].mark,
+                "self-introduction": scene.wording.is_self_introduction(mention),
+                "first turn": turn == 0,
+                "last turn": turn == len(scene.turns) - 1,
+                "sayer's first turn": own_turns[0] == turn,
+                "sayer's last turn": own_turns[-1] == turn,
+            }
         )
-        rows.append((*flags, *counts))
-    measures = np.array(rows, np.float32)
-    measures[:, len(flags) :] = np.log1p(np.minimum(measures[:, len(flags) :], FAR))
-    return measures, np.array(places)
+        counts.append(
+            {
+                "tokens before": mention.start,
+                "tokens after": len(words) - mention.end,
+                "sentences after": ends_after,
+                "mentions of person": totals[person],
+                "place in list": places[-1],
+                "mentions before": seen[turn] - 1,
+                "mentions after": in_turn[turn] - seen[turn],
+                "full names after": full_in_turn[turn] - full_seen[turn],
+                "turns before": min(turn, 30),
+                "turns after": min(len(scene.turns) - 1 - turn, 30),
+                "speakers": min(len(scene.speakers), 12),
+            }
+        )
+    raw = Table.of_rows(counts)
+    logs = Table(raw.names, np.log1p(np.minimum(raw.values, FAR)))
+    return Table.joined(Table.of_rows(flags), logs), np.array(places)
 
 
-def _distances(scene: Scene, turn: Ints, speaker: Ints, last: Ints, following: Ints) -> Floats:
+def _distances(scene: Scene, turn: Ints, speaker: Ints, last: Ints, following: Ints) -> dict[str, Array]:
     """How far the speaker's turns are from the mention, and what part the speaker and the sayer play."""
     spoke, speaks, near = last >= 0, following >= 0, speaker != ELSEWHERE
     ends = np.cumsum(scene.lengths)
@@ -164,28 +197,30 @@ def _distances(scene: Scene, turn: Ints, speaker: Ints, last: Ints, following: I
     sayer = np.array(scene.voices)[turn]
     around = np.pad(scene.voices, NEARBY, constant_values=-2)[turn[:, None] + np.arange(2 * NEARBY + 1)]
     own, sayers = around == speaker[:, None], around == sayer[:, None]
-    return table(
-        own[:, :NEARBY].mean(axis=1) * 2,
-        own[:, -NEARBY:].mean(axis=1) * 2,
-        sayers[:, [NEARBY - 2, NEARBY + 2]],
-        (around[:, NEARBY - 1] == around[:, NEARBY + 1]),
-        spoke,
-        speaks,
-        spoke & (last == first_turns[speaker]),
-        speaks & (following == last_turns[speaker]),
-        np.log(np.where(spoke, np.minimum(turn - last, 30), 30)),
-        np.log(np.where(speaks, np.minimum(following - turn, 30), 30)),
-        np.log1p(np.where(speaks, np.minimum((ends - scene.lengths)[following] - ends[turn], 1000), 1000)),
-        spoke * np.log1p(scene.lengths[last]),
-        speaks * np.log1p(scene.lengths[following]),
-        near * np.sqrt(scene.shares[speaker]),
-        near * np.sqrt(counts[speaker] / len(scene.turns)),
-        near & (counts[speaker] == 1),
-        np.sqrt(counts[sayer] / len(scene.turns)),
-    )
+    between = (ends - scene.lengths)[following] - ends[turn]
+    return {
+        "share of turns before": own[:, :NEARBY].mean(axis=1) * 2,
+        "share of turns after": own[:, -NEARBY:].mean(axis=1) * 2,
+        "sayer two turns before": sayers[:, NEARBY - 2],
+        "sayer two turns after": sayers[:, NEARBY + 2],
+        "same voice on both sides": around[:, NEARBY - 1] == around[:, NEARBY + 1],
+        "has spoken": spoke,
+        "will speak": speaks,
+        "has spoken once": spoke & (last == first_turns[speaker]),
+        "will speak once": speaks & (following == last_turns[speaker]),
+        "turns since": np.log(np.where(spoke, np.minimum(turn - last, 30), 30)),
+        "turns until": np.log(np.where(speaks, np.minimum(following - turn, 30), 30)),
+        "tokens until": np.log1p(np.where(speaks, np.minimum(between, 1000), 1000)),
+        "length of last turn": spoke * np.log1p(scene.lengths[last]),
+        "length of next turn": speaks * np.log1p(scene.lengths[following]),
+        "share of tokens": near * np.sqrt(scene.shares[speaker]),
+        "share of turns": near * np.sqrt(counts[speaker] / len(scene.turns)),
+        "single turn": near & (counts[speaker] == 1),
+        "sayer's share of turns": np.sqrt(counts[sayer] / len(scene.turns)),
+    }
 
 
-def _sayings(scene: Scene, mention: Ints, speaker: Ints, last: Ints, following: Ints) -> Floats:
+def _sayings(scene: Scene, mention: Ints, speaker: Ints, last: Ints, following: Ints) -> dict[str, Array]:
     """Whether the speaker says this name too, which people seldom do with their own."""
     person, size = scene.person_of, len(scene.names)
     in_turns = scene.turn_of * size + person
@@ -193,10 +228,10 @@ def _sayings(scene: Scene, mention: Ints, speaker: Ints, last: Ints, following: 
     key = speaker * size + person[mention]
     said = np.searchsorted(by_speakers, key, "right") - np.searchsorted(by_speakers, key)
     others = said - (speaker == scene.sayers[mention])
-    return table(
-        others > 0,
-        np.log1p(others),
-        others / np.bincount(person)[person[mention]],
-        np.isin(following * size + person[mention], in_turns),
-        np.isin(last * size + person[mention], in_turns),
-    )
+    return {
+        "says it too": others > 0,
+        "times they say it": np.log1p(others),
+        "share that they say": others / np.bincount(person)[person[mention]],
+        "says it next": np.isin(following * size + person[mention], in_turns),
+        "said it last": np.isin(last * size + person[mention], in_turns),
+    }

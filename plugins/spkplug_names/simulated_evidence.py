@@ -18,7 +18,7 @@ GENDER_MISMATCHES = 0.06
 VOICE_SEPARATIONS = (1.0, 3.0, 8.0)
 
 
-def with_hints(scene: Scene, names: Mapping[str, str], random: Random) -> Scene:
+def with_simulated_evidence(scene: Scene, names: Mapping[str, str], random: Random) -> Scene:
     """The scene with some of: voices' genders, scores against known voices, a cast, and known names."""
     conversation = scene.conversation
     speakers = [speaker for speaker in scene.speakers if speaker is not None]

@@ -78,7 +78,7 @@ def without_introductions(example: NamedConversation, random: Random) -> NamedCo
     )
 
 
-def variants_of(example: NamedConversation, random: Random) -> list[NamedConversation]:
+def augmented(example: NamedConversation, random: Random) -> list[NamedConversation]:
     """The transcript itself, a damaged copy, and excerpts of a long one."""
 
     def damaged(copy: NamedConversation, harm: float) -> NamedConversation:

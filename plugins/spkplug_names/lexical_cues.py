@@ -1,6 +1,6 @@
-"""Signs that a person is present or only discussed, which hold across many wordings.
+"""Lexical cues that a person is present or only discussed, which hold across many wordings.
 
-Word patterns see a few tokens around a name. A sign reads the whole passage about the person, so it finds
+Word patterns see a few tokens around a name. A cue reads the whole passage about the person, so it finds
 the "joins us" that follows a long job title, or comes two sentences later with "she".
 """
 
@@ -30,8 +30,8 @@ _JOBS = (
 )
 
 
-class Sign(IntEnum):
-    """The columns of `signs_of`."""
+class LexicalCue(IntEnum):
+    """The columns of `lexical_cues_of`."""
 
     INVITED = 0
     ARRIVES = 1
@@ -48,35 +48,41 @@ class Sign(IntEnum):
 
 
 # What comes before the name in its sentence, and after it in the passage. Either will do.
-_WORDING: dict[Sign, tuple[str | None, str | None]] = {
-    Sign.INVITED: (
+_WORDING: dict[LexicalCue, tuple[str | None, str | None]] = {
+    LexicalCue.INVITED: (
         r"\b(?:join(?:s|ed|ing)|welcome|guests?|with (?:us|me)|bring in|(?:turn|go|get) to|reached|introduce|"
         r"(?:we|i|weve) (?:called|asked|have|met)|hear from|"
         r"(?:spoke|speak|speaking|talk|talked|talking|down|caught up|check in) (?:with|to))\b",
         None,
     ),
-    Sign.ARRIVES: (
+    LexicalCue.ARRIVES: (
         None,
         r"\b(?:join(?:s|ed|ing) (?:us|me)|(?:is|hes|shes) (?:here|live|with (?:us|me)|on the line)|welcome|"
         r"for (?:being|coming|talking|speaking)|to have you|(?:spoke|talked|speaking) (?:with|to) (?:us|me)|"
         r"good (?:morning|afternoon|evening)|our studios?)\b",
     ),
-    Sign.THANKED: (r"\b(?:thanks|thank you)\b", r"\b(?:thanks|thank you|pleasure|appreciate)\b"),
-    Sign.DESCRIBED: (
+    LexicalCue.THANKED: (r"\b(?:thanks|thank you)\b", r"\b(?:thanks|thank you|pleasure|appreciate)\b"),
+    LexicalCue.DESCRIBED: (
         rf"\b(?:{_JOBS})(?: ,)?$",
         rf"^(?:(?:,|is|was|\. s?hes?) (?:\w+ ){{0,6}}?)?(?:{_JOBS})\b",
     ),
-    Sign.ANNOUNCED: (r"^(?:\w+ , |and )?(?:that|thats|here|heres|this is)\b(?: \w+){0,5}$", None),
-    Sign.SAYS: (
+    LexicalCue.ANNOUNCED: (r"^(?:\w+ , |and )?(?:that|thats|here|heres|this is)\b(?: \w+){0,5}$", None),
+    LexicalCue.SAYS: (
         None,
         r"^(?:[^.]{0,90} , |[^.]* \. s?he )?(?:says|explains|argues|thinks|remembers|recalls)\b",
     ),
-    Sign.SPOKEN_TO: (None, r"^(?:[,?] )[^.]*\b(?:you|your|youre|youve)\b"),
-    Sign.REPORTS: (None, r"^(?:\w+ ){0,5}?(?:reports|reporting|has (?:more|the story|the latest|this))\b"),
-    Sign.IN_OFFICE: (rf"\b(?:{_OFFICES})(?: of \w+)?(?: ,)?$", None),
-    Sign.FOLLOWED_UP: (None, r"\. (?:and )?(?:he|she|hes|shes|his|her)\b"),
-    Sign.OBJECT: (r"\b(?:about|of|for|under|by|against|on|in|at|the|like|than)(?: \w+)?$", None),
-    Sign.GONE: (r"\blate(?: \w+){0,2}$", r"^[^.]*\b(?:died|dead|death|killed|murdered|arrested|charged)\b"),
+    LexicalCue.SPOKEN_TO: (None, r"^(?:[,?] )[^.]*\b(?:you|your|youre|youve)\b"),
+    LexicalCue.REPORTS: (
+        None,
+        r"^(?:\w+ ){0,5}?(?:reports|reporting|has (?:more|the story|the latest|this))\b",
+    ),
+    LexicalCue.IN_OFFICE: (rf"\b(?:{_OFFICES})(?: of \w+)?(?: ,)?$", None),
+    LexicalCue.FOLLOWED_UP: (None, r"\. (?:and )?(?:he|she|hes|shes|his|her)\b"),
+    LexicalCue.OBJECT: (r"\b(?:about|of|for|under|by|against|on|in|at|the|like|than)(?: \w+)?$", None),
+    LexicalCue.GONE: (
+        r"\blate(?: \w+){0,2}$",
+        r"^[^.]*\b(?:died|dead|death|killed|murdered|arrested|charged)\b",
+    ),
 }
 _COURTESY = (
     r"\b(?:thanks|thank you|pleasure|welcome|you bet|hi|hello|hey|good (?:morning|afternoon|evening)|"
@@ -84,16 +90,16 @@ _COURTESY = (
 )
 
 
-def signs_of(words: Sequence[Sequence[Word]], mentions: Sequence[Mention]) -> Array:
-    """[mentions, signs]. A passage ends with its turn, or where a sentence opens with another name."""
+def lexical_cues_of(words: Sequence[Sequence[Word]], mentions: Sequence[Mention]) -> Array:
+    """[mentions, cues]. A passage ends with its turn, or where a sentence opens with another name."""
     passages = [_passage(words[each.turn], mentions, at) for at, each in enumerate(mentions)]
-    signs = np.zeros((len(mentions), len(Sign)), bool)
-    for sign, sides in _WORDING.items():
+    cues = np.zeros((len(mentions), len(LexicalCue)), bool)
+    for cue, sides in _WORDING.items():
         for side, wording in enumerate(sides):
             if wording:
                 search = re.compile(wording).search
-                signs[:, sign] |= [search(passage[side]) is not None for passage in passages]
-    return signs
+                cues[:, cue] |= [search(passage[side]) is not None for passage in passages]
+    return cues
 
 
 def is_courtesy(words: Sequence[Word]) -> bool:

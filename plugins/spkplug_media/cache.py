@@ -113,9 +113,9 @@ def content_hash(path: Path) -> str:
 
 def media_info(path: Path, content: str) -> MediaInfo:
     """Remembered, since opening a short file costs a tenth of analysing it, and a rerun needs no decoder."""
-    saved = remembered(("headers", content), lambda: attrs.astuple(probe_media(path))[1:])
-    duration, audio, default, subtitles = saved
-    return MediaInfo(path, duration, (*starmap(Track, audio),), default, (*starmap(Track, subtitles),))
+    saved = remembered(("headers and notes", content), lambda: attrs.astuple(probe_media(path))[1:])
+    duration, audio, default, subtitles, notes = saved
+    return MediaInfo(path, duration, (*starmap(Track, audio),), default, (*starmap(Track, subtitles),), notes)
 
 
 def remembered(key: object, compute: Callable[[], Any]) -> Any:

@@ -1,5 +1,6 @@
 """Open a local media file, and nothing else; say what is in it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -10,6 +11,7 @@ import attrs
 
 from spkplug import InputError, Seconds
 from spkplug_media.headers import wave_sizes
+from spkplug_media.memory import InMemory, MediaFile, as_media_file, size_of
 
 if TYPE_CHECKING:
     from av import Packet
@@ -33,6 +35,13 @@ _READ_ATTEMPTS = 100
 _LONGEST_LEAD_IN: Seconds = 60.0
 # Large packets, and only the first searched for surround sound disguised as samples.
 _QUICK_WAVE = {"max_size": "131072", "max_probe_packets": "1"}
+# FFmpeg's names for the tags that hold prose or people, with any language appended, and ID3's podcast ones.
+_NOTE_TAGS = re.compile(
+    "(title|subtitle|artist|album|album_artist|author|performer|actor|show|comment|description|summary"
+    "|synopsis|lyrics|TDES|TIT3)(-.*)?",
+    re.IGNORECASE,
+)
+_MOST_NOTE_CHARACTERS = 20_000
 MICROSECONDS = 1_000_000
 
 
@@ -56,13 +65,17 @@ class Track:
 
 @attrs.frozen
 class MediaInfo:
-    """What the headers say. `duration` may be wrong or missing, so it serves only as an estimate."""
+    """What the headers say. `duration` may be wrong or missing, so it serves only as an estimate.
 
-    path: Path
+    `notes` is the text of the file's tags and chapter titles, one to a line.
+    """
+
+    path: MediaFile
     duration: Seconds | None
     audio: tuple[Track, ...]
     default_track: int
     subtitles: tuple[Track, ...]
+    notes: str = ""
 
     def audio_track(self, number: int | None = None) -> Track:
         """That track or, for None, the default one. Raises `InputError` if it cannot be used."""
@@ -98,13 +111,14 @@ class MediaInfo:
         return tracks[number]
 
 
-def probe_media(path: Path | str) -> MediaInfo:
+def probe_media(path: MediaFile | str) -> MediaInfo:
     """Read the headers only."""
-    with open_media(Path(path)) as media:
-        return describe(Path(path), media)
+    path = as_media_file(path)
+    with open_media(path) as media:
+        return describe(path, media)
 
 
-def describe(path: Path, media: "InputContainer") -> MediaInfo:
+def describe(path: MediaFile, media: "InputContainer") -> MediaInfo:
     audio = media.streams.audio
     return MediaInfo(
         path,
@@ -112,13 +126,33 @@ def describe(path: Path, media: "InputContainer") -> MediaInfo:
         tuple(map(_track, range(len(audio)), audio)),
         max(range(len(audio)), key=lambda number: _preference(audio[number]), default=0),
         tuple(_track(number, stream) for number, stream in enumerate(media.streams.subtitles)),
+        _notes(media),
     )
+
+
+def _notes(media: "InputContainer") -> str:
+    # Ogg keeps the file's tags on its stream.
+    streams = media.streams.audio[:1] if media.format.name == "ogg" else ()
+    tags = [*media.metadata.items(), *(tag for stream in streams for tag in stream.metadata.items())]
+    texts = [text for key, text in tags if _NOTE_TAGS.fullmatch(key)]
+    texts += [chapter["metadata"].get("title", "") for chapter in media.chapters()]
+    return "\n".join(dict.fromkeys(filter(None, map(_tag_text, texts))))[:_MOST_NOTE_CHARACTERS]
+
+
+def _tag_text(tag: str) -> str:
+    """WAV and AVI tags, and old ID3 ones, are in Latin-1."""
+    data = tag.strip().encode(errors="surrogateescape")
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("latin-1")
 
 
 def _track(number: int, stream: "Stream") -> Track:
     codec = stream.codec_context.codec.canonical_name if stream.codec_context else None
-    language = None if stream.language == "und" else stream.language
-    return Track(number, codec, language, stream.metadata.get("title"))
+    language, title, name = (_tag_text(stream.metadata.get(key, "")) for key in ("language", "title", "name"))
+    # MP4 calls a track's title its name.
+    return Track(number, codec, language if language not in ("", "und") else None, title or name or None)
 
 
 def _preference(stream: "Stream") -> tuple[bool, bool, bool]:
@@ -130,21 +164,22 @@ def _preference(stream: "Stream") -> tuple[bool, bool, bool]:
 
 
 @contextmanager
-def open_media(path: Path) -> Iterator["InputContainer"]:
+def open_media(path: MediaFile) -> Iterator["InputContainer"]:
     """Any failure to read, here or in the body, becomes an `InputError`."""
     import av
 
     try:
-        if not path.is_file():
+        if isinstance(path, Path) and not path.is_file():
             cause = "not a regular file" if path.exists() else "no such file"
             raise InputError(f"{path}: {cause}. An input is a file on this computer.")
-        if not path.stat().st_size:
+        if not size_of(path):
             raise InputError(f"{path}: the file is empty. Copy or download it again.")
         options = {"protocol_whitelist": "file", "format_whitelist": _self_contained_formats()}
         if sizes := wave_sizes(path):
             options |= _QUICK_WAVE | {"ignore_length": str(int(sizes.understated))}
         # The prefix keeps a name such as "concat:a|b" from being taken for an address.
-        with av.open(f"file:{path}", container_options=options, **_lenient_tags()) as media:
+        file = path.open("rb") if isinstance(path, InMemory) else f"file:{path}"
+        with av.open(file, "r", container_options=options, **_lenient_tags()) as media:
             yield media
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror or error}).") from error

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 import attrs
@@ -14,7 +13,8 @@ from spkplug_media.clock import place, resample
 from spkplug_media.container import MICROSECONDS, MediaInfo, Packets, describe, open_media, origin
 from spkplug_media.headers import is_shorter_than_announced, ogg_is_unfinished, wave_sizes
 from spkplug_media.level import steady_level
-from spkplug_media.mix import mix_down
+from spkplug_media.memory import MediaFile, as_media_file, size_of
+from spkplug_media.mix import mix_down, one_channel
 from spkplug_media.opus import opus_pieces
 from spkplug_media.pieces import JITTER, Piece, decode_pieces, tick
 
@@ -25,8 +25,6 @@ MAX_DURATION: Seconds = 48 * 3600.0
 # Audio often ends this much before the picture does.
 _USUAL_SHORTFALL: Seconds = 1.0
 _UNREMARKABLE_GAPS: Seconds = 0.5
-# Field recorders write these, one microphone to a channel.
-_RECORDER_FORMATS = ("aiff", "caf", "nistsphere", "w64", "wav")
 # FFmpeg guesses the length of these from the bit rate, unless a header gives it.
 _BARE_FORMATS = ("aac", "ac3", "amr", "dts", "eac3", "loas", "mp3")
 
@@ -38,11 +36,15 @@ class Audio:
     `track` counts audio tracks from 0; None takes the default one. `notices` fills during decoding.
     """
 
-    path: Path = attrs.field(converter=Path)
+    path: MediaFile = attrs.field(converter=as_media_file)
     track: int | None = None
     notices: list[str] = attrs.Factory(list)
 
     def __iter__(self) -> Iterator[Floats]:
+        return steady_level(self.unlevelled())
+
+    def unlevelled(self, channel: int | None = None) -> Iterator[Floats]:
+        """The mix, or one channel, at the level of the file and in chunks of any length."""
         with open_media(self.path) as media:
             info = describe(self.path, media)
             number = info.audio_track(self.track).number
@@ -52,9 +54,9 @@ class Audio:
                 self._check_length(number)
             packets = Packets(media.streams.audio[number], media)
             pieces = opus_pieces(packets) or decode_pieces(packets)
-            mono = mix_down(pieces, media.format.name not in _RECORDER_FORMATS)
+            mono = mix_down(pieces, media.format.name) if channel is None else one_channel(pieces, channel)
             placed = place(mono, origin(media), _reliable_duration(media, info))
-            yield from steady_level(resample(self._watched(placed, packets, info)))
+            yield from resample(self._watched(placed, packets, info))
 
     def samples(self) -> Floats:
         """All of it at once, for short clips."""
@@ -122,7 +124,7 @@ def _is_cut_short(packets: Packets, info: MediaInfo, decoded: Seconds) -> bool:
         return is_shorter_than_announced(info.path)
     if media.format.name in _BARE_FORMATS:
         announced_bytes = (info.duration or 0) * (stream.codec_context.bit_rate or 0) / 8
-        if announced_bytes <= info.path.stat().st_size * 1.01:
+        if announced_bytes <= size_of(info.path) * 1.01:
             return False
     if media.format.name.startswith("matroska"):
         # Matroska gives a track's end, if at all, in a tag.

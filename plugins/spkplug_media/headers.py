@@ -1,9 +1,10 @@
 """Signs of an interrupted recording or download that FFmpeg does not pass on."""
 
 import struct
-from pathlib import Path
 
 import attrs
+
+from spkplug_media.memory import MediaFile, size_of
 
 _LONGEST_OGG_PAGE = 65307
 _OGG_HEADER = 27
@@ -21,9 +22,9 @@ class WaveSizes:
     understated: bool
 
 
-def wave_sizes(path: Path) -> WaveSizes | None:
+def wave_sizes(path: MediaFile) -> WaveSizes | None:
     """None if this is no WAV file, or if its header leaves the size open."""
-    total = path.stat().st_size
+    total = size_of(path)
     with path.open("rb") as file:
         head = file.read(12)
         if (head[:4], head[8:]) != (b"RIFF", b"WAVE"):
@@ -44,20 +45,20 @@ def _is_metadata(head: bytes, room: int) -> bool:
     return is_chunk or head.startswith((b"ID3", b"TAG"))
 
 
-def is_shorter_than_announced(path: Path) -> bool:
+def is_shorter_than_announced(path: MediaFile) -> bool:
     """For AVI, RF64 and Wave64, which begin with their own size."""
     with path.open("rb") as file:
         head = file.read(28)
     field = {b"RIFF": head[4:8], b"RF64": head[20:28], b"riff": head[16:24]}.get(head[:4], b"")
     size = int.from_bytes(field, "little")
     is_known = size < _UNKNOWN_SIZE if len(field) == 4 else size < 2**62
-    return is_known and size > path.stat().st_size
+    return is_known and size > size_of(path)
 
 
-def ogg_is_unfinished(path: Path) -> bool:
+def ogg_is_unfinished(path: MediaFile) -> bool:
     """Ogg announces no length, but it marks its last page."""
     with path.open("rb") as file:
-        file.seek(max(path.stat().st_size - _LONGEST_OGG_PAGE, 0))
+        file.seek(max(size_of(path) - _LONGEST_OGG_PAGE, 0))
         tail = file.read()
     page = tail[tail.rfind(b"OggS\0") :]
     if len(page) < _OGG_HEADER:

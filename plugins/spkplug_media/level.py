@@ -38,7 +38,7 @@ def steady_level(chunks: Iterable[Floats]) -> Iterator[Floats]:
     """Blocks of four seconds, within [-1, 1]."""
     gain = 1.0
     before = None
-    for block, following, typical in _with_context(map(_measure, _blocks(chunks))):
+    for block, following, typical in _with_context(map(_measure, blocks(chunks))):
         if typical is not None:
             gain = _next_gain(gain, typical)
         # Something loud amid the quiet, such as a jingle, is not driven into clipping.
@@ -61,7 +61,7 @@ def _next_gain(gain: float, typical: float) -> float:
     return 1.0 if _USUAL[0] <= typical <= _USUAL[1] else _TARGET / typical
 
 
-def _with_context(blocks: Iterable[_Block]) -> Iterator[tuple[_Block, _Block, float | None]]:
+def _with_context(measured: Iterable[_Block]) -> Iterator[tuple[_Block, _Block, float | None]]:
     """Each block, the one after it, and the typical level of lively sound around them, if any."""
     waiting: deque[_Block] = deque()
     levels: deque[float] = deque(maxlen=_MEMORY)
@@ -71,7 +71,7 @@ def _with_context(blocks: Iterable[_Block]) -> Iterator[tuple[_Block, _Block, fl
         typical = sorted(levels)[len(levels) * 2 // 3] if levels else None
         return block, waiting[0] if waiting else block, typical
 
-    for block in blocks:
+    for block in measured:
         waiting.append(block)
         if block.lively:
             levels.append(block.level)
@@ -93,7 +93,8 @@ def _measure(samples: Floats) -> _Block:
     return _Block(samples, float(loud), bool(loud > max(soft * _LIVELY, _FAINTEST)))
 
 
-def _blocks(chunks: Iterable[Floats]) -> Iterator[Floats]:
+def blocks(chunks: Iterable[Floats]) -> Iterator[Floats]:
+    """The same samples in blocks of four seconds; the last may be shorter."""
     pending: list[Floats] = []
     size = 0
     for chunk in chunks:

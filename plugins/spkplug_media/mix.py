@@ -1,6 +1,6 @@
 """Mix any channels down to one without losing a voice."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import attrs
 import numpy as np
@@ -11,27 +11,37 @@ from spkplug_media.pieces import Piece
 # A centre with less than this share of the front's energy is unused, as when stereo is saved as 5.1.
 _UNUSED_CENTRE = 1e-3
 _CENTRE = 2
+# Field recorders write these, one microphone to a channel.
+_RECORDER_FORMATS = ("aiff", "caf", "nistsphere", "w64", "wav")
 _POLARITY_CHECKS_PER_SECOND = 5
 # Between these correlations a channel keeps its polarity, so that pauses and wide music change nothing.
 _INVERTED, _UPRIGHT = -0.7, 0.3
 
 
-def mix_down(pieces: Iterable[Piece], unlabelled_is_surround: bool) -> Iterator[Piece]:
-    """`unlabelled_is_surround`: whether six or eight nameless channels are a film's, or microphones."""
+def one_channel(pieces: Iterable[Piece], channel: int) -> Iterator[Piece]:
+    """Where a broadcast changes to fewer channels midway, the last stands in for those that it lacks."""
+    for piece in pieces:
+        number = min(channel, len(piece.samples) - 1)
+        yield attrs.evolve(piece, samples=piece.samples[None, number].copy(), channels=())
+
+
+def mix_down(pieces: Iterable[Piece], format: str) -> Iterator[Piece]:
+    """`format` is FFmpeg's name for the container."""
     polarities: dict[int, float] = {}
     for piece in pieces:
         samples = piece.samples
-        if _is_surround(piece, unlabelled_is_surround) and _uses_centre(samples):
+        if is_surround(piece.channels, format) and _uses_centre(samples):
             samples = samples[None, _CENTRE]
         elif len(samples) > 1:
             samples = _average(samples, piece.rate // _POLARITY_CHECKS_PER_SECOND + 1, polarities)
         yield attrs.evolve(piece, samples=samples, channels=())
 
 
-def _is_surround(piece: Piece, unlabelled_is_surround: bool) -> bool:
-    if "FL" in piece.channels:
-        return len(piece.channels) >= 5 and piece.channels[_CENTRE] == "FC"
-    return unlabelled_is_surround and len(piece.samples) in (6, 8)
+def is_surround(channels: Sequence[str], format: str) -> bool:
+    """Whether channels of these names are a film's, as opposed to microphones."""
+    if "FL" in channels:
+        return len(channels) >= 5 and channels[_CENTRE] == "FC"
+    return format not in _RECORDER_FORMATS and len(channels) in (6, 8)
 
 
 def _uses_centre(samples: Floats) -> bool:

@@ -1,12 +1,12 @@
 """The text of a subtitle track inside a media file."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import attrs
 
 from spkplug import InputError, Seconds
 from spkplug_media.container import Packets, describe, open_media, origin
+from spkplug_media.memory import MediaFile, as_media_file
 from spkplug_media.pieces import tick
 
 _MOST_CHARACTERS = 50_000_000
@@ -20,9 +20,9 @@ class Subtitles:
     text: str
 
 
-def read_subtitles(path: Path | str, track: int = 0) -> Subtitles:
+def read_subtitles(path: MediaFile | str, track: int = 0) -> Subtitles:
     """`track` counts subtitle tracks from 0. Times are on the same clock as `Audio`."""
-    path = Path(path)
+    path = as_media_file(path)
     with open_media(path) as media:
         codec = describe(path, media).subtitle_track(track).codec or ""
         packets = Packets(media.streams.subtitles[track], media)

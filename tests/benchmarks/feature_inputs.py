@@ -41,6 +41,15 @@ def talk(source, hours, named=False):
     return Result("talk", tuple(segments), tuple(speakers))
 
 
+def crowd(source, count):
+    """A transcript in which each of `count` speakers has two turns, of at most 40 words."""
+    turns = cycle(" ".join(said["text"].split()[:40]) for show in source for said in show["turns"])
+    ids = [f"SPEAKER_{number:04}" for number in range(count)]
+    order = [ids[at] for first in range(0, count - 1, 2) for at in (first, first + 1) * 2]
+    segments = tuple(Segment(15.0 * at, 15.0 * at + 14, id, next(turns)) for at, id in enumerate(order))
+    return Result("crowd", segments, tuple(map(Speaker, ids)))
+
+
 def transcripts(source, count, folder, named=False):
     """A folder of `count` shows as untimed text, with cluster ids or true names."""
     folder.mkdir(parents=True, exist_ok=True)

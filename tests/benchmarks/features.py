@@ -54,7 +54,9 @@ def formats():
                 yield Task(f"Write `{name}`", f"{hours} h", partial(cls().write, talk), command)
                 files |= {name: cls().write(talk)} if cls.can_read() else {}
         for name, text in files.items():
-            (path := WORK / f"talk{FORMATS[name].suffixes[0]}").write_text(text, "utf-8")
+            (path := WORK / f"talk{FORMATS[name].suffixes[0]}").write_bytes(
+                text if isinstance(text, bytes) else text.encode()
+            )
             found = spkplug.probe(path)
             assert found.format == name and found.result.segments, found.problem
             command = ("run", path, "--format", "txt") if found.kind == "transcript" else ("eval", path, path)
@@ -72,6 +74,12 @@ def words():
     for count in (50, 500):
         folder = make.transcripts(SHOWS, count, WORK / f"shows{count}")
         yield batch_task("Name transcripts, with pages and an index", count, folder, "html")
+
+
+def speakers():
+    for count in (500, 4000):
+        (path := WORK / "crowd.json").write_text(FORMATS["json"]().write(make.crowd(SHOWS, count)), "utf-8")
+        yield Task("Name a transcript of so many speakers", count, partial(spkplug.run, path), ("run", path))
 
 
 def scoring():
@@ -183,6 +191,6 @@ if __name__ == "__main__":
     os.environ["SPKPLUG_CACHE"] = str(CACHE)
     logging.getLogger("spkplug").setLevel(logging.ERROR)
     print("| Task | Sizes | Python | Command |\n|---|---|---|---|")
-    for group in (formats, words, scoring, batches, enrolment, learning):
+    for group in (formats, words, speakers, scoring, batches, enrolment, learning):
         if group.__name__ in (sys.argv[5:] or [group.__name__]):
             report(group)

@@ -63,29 +63,21 @@ class Document:
         return text.replace("\ufeff", "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
     def _decoded(self, data: bytes) -> str:
-        from chardet import EncodingEra, detect_all
-
-        guesses = detect_all(data, True, encoding_era=EncodingEra.MODERN_WEB, max_bytes=MAX_BYTES)
-        if (best := guesses[0]["encoding"] or "").lower().startswith("utf"):
-            return data.decode(best, "replace")
-        if not best and not self.encoding:
-            raise self.error("not a text file. Export the transcript as text, in UTF-8.")
-        # chardet is sure that a long UTF-8 file with one stray byte is in a code page, and that garbles it.
+        # UTF-8 comes first, since chardet takes a long file with one stray byte for a code page.
         utf8, is_json = data.decode("utf-8", "replace"), self.path.suffix.lower() == ".json"
-        damaged = 0 < 2 * utf8.count("\ufffd") <= len(utf8) - len(utf8.encode("ascii", "ignore"))
-        if damaged and (is_json or self.encoding):
-            return utf8 if is_json else data.decode(self.encoding or "", "replace")
-        listed = "Windows-1252" if self.name_list else None
-        sure = (
-            g["encoding"] for g in guesses if g["confidence"] >= MIN_CONFIDENCE or g["encoding"] == listed
-        )
-        advice = (
-            f"Save it as UTF-8, or name its encoding, as in --encoding {'utf-8' if damaged else 'cp1252'}."
-        )
-        if not (encoding := self.encoding or ("UTF-8" if is_json or damaged else next(sure, None))):
-            raise self.error(f"not valid UTF-8, and has too little text to tell its encoding. {advice}")
+        strays, accented = utf8.count("\ufffd"), len(utf8) - len(utf8.encode("ascii", "ignore"))
+        is_utf8 = 2 * strays <= accented and "\0" not in utf8 and "\x1b$" not in utf8  # UTF-16, ISO-2022
+        if is_utf8 and (is_json or not strays):
+            return utf8
+        encoding = "UTF-8" if is_utf8 else _detected(data, self.name_list) or ""
+        if is_utf8 or not encoding.lower().startswith("utf"):
+            encoding = self.encoding or ("UTF-8" if is_json else encoding)
+        advice = f"Save it as UTF-8, or give --encoding (such as {'utf-8' if is_utf8 else 'cp1252'})."
+        if not encoding:
+            cause = "not a text file" if "\0" in utf8 else "too little text to tell its encoding"
+            raise self.error(f"{cause}. {advice}")
         try:
-            return data.decode(encoding)
+            return data.decode(encoding, "replace" if is_utf8 and self.encoding else "strict")
         except UnicodeDecodeError as error:
             line = data.count(b"\n", 0, error.start) + 1
             raise self.error(f"a byte is not valid {encoding}. {advice}", line) from None
@@ -110,6 +102,15 @@ class Document:
     def error(self, cause: str, line: int | None = None) -> InputError:
         """An error to raise, which names this file and the line."""
         return InputError(f"{self.path}, line {line}: {cause}" if line else f"{self.path}: {cause}")
+
+
+def _detected(data: bytes, name_list: bool) -> str | None:
+    from chardet import EncodingEra, detect_all
+
+    for guess in detect_all(data, True, encoding_era=EncodingEra.MODERN_WEB, max_bytes=MAX_BYTES):
+        if guess["confidence"] >= MIN_CONFIDENCE or (name_list and guess["encoding"] == "Windows-1252"):
+            return guess["encoding"]
+    return None
 
 
 def _nesting(value: Any) -> int:

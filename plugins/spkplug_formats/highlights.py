@@ -27,7 +27,7 @@ class _Showing(NamedTuple):
 def without_highlights(cues: list[Cue]) -> list[Cue]:
     """Each line once, with the times of its words."""
     lines: list[list[_Showing]] = []
-    for _, same in groupby(map(_showing, cues), lambda showing: showing.markup):
+    for _, same in groupby(map(_showing, cues), lambda showing: showing.markup.replace("\xa0", " ")):
         lines.append([])
         reached = 0
         for showing in same:

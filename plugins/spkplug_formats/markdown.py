@@ -35,7 +35,9 @@ class Markdown(Format):
     suffixes = (".md",)
 
     def recognizes(self, document: Document) -> bool:
-        return document.path.stem.lower() != "readme" and bool(re.match(_OPENING, document.data))
+        return document.path.stem.lower() != "readme" and bool(
+            re.match(_OPENING, document.data.replace(b"\r", b"\n"))
+        )
 
     def read(self, document: Document) -> Result:
         _, _, turns = document.text.partition(f"\n## {TURNS_HEADING}")

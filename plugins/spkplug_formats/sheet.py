@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Final, NamedTuple
 
-from spkplug import Document, Format, Result, Segment
+from spkplug import Document, Format, Result, Segment, name_key
 from spkplug_formats.assembly import assemble, recognised
 from spkplug_formats.pieces import whole_words
 from spkplug_formats.values import label, on_line, one_line, probability, seconds, time_unit
@@ -58,19 +58,22 @@ class Csv(Format):
 
     def read(self, document: Document) -> Result:
         header, rows = _table(document)
-        return self._result(document, document.recording, header, _of_one_recording(document, rows))
+        if len(recordings := _by_recording(rows)) > 1:
+            if document.recording not in recordings:
+                raise document.error(
+                    f"holds {len(recordings)} recordings, and none is {document.recording}. Split it."
+                )
+            rows = recordings[document.recording]
+        return self._result(document, document.recording, header, rows)
 
     def read_all(self, document: Document) -> list[Result]:
         header, rows = _table(document)
-        recordings: dict[str, list[_Row]] = {}
-        for row in rows:
-            recordings.setdefault(row[1].get("recording", ""), []).append(row)
-        if len(recordings.keys() - {""}) <= 1:
+        if len(recordings := _by_recording(rows)) <= 1:
             recordings = {document.recording: rows}
-        return [self._result(document, name, header, own) for name, own in recordings.items() if name]
+        return [self._result(document, name, header, own) for name, own in recordings.items()]
 
     def _result(self, document: Document, recording: str, header: _Header, rows: list[_Row]) -> Result:
-        _ungroup_whole_numbers(rows)
+        _ungroup_whole_numbers(rows, header.is_whispers)
         if "start" in header.columns and _key(header.headings[header.columns["start"]]).endswith("ms"):
             unit = 0.001
         else:
@@ -113,7 +116,7 @@ def _table(document: Document) -> tuple[_Header, list[_Row]]:
 
 def _quotes_cells(text: str, header: _Header) -> bool:
     """Whisper and most scripts join cells with tabs and quote none, so a quotation mark there is text."""
-    if header.delimiter != "\t":
+    if header.delimiter != "\t" or text.startswith('"'):
         return True
     try:
         rows = list(csv.reader(io.StringIO(text), delimiter="\t", strict=True))
@@ -158,26 +161,27 @@ def _rows(document: Document, header: _Header) -> Iterator[_Row]:
         raise document.error(cause, header.line + reader.line_num) from error
 
 
-def _ungroup_whole_numbers(rows: list[_Row]) -> None:
+def _ungroup_whole_numbers(rows: list[_Row], in_milliseconds: bool) -> None:
     """`1,267` is 1267 in a file whose other times show that its decimal mark is a point, and the reverse."""
     times = [(row, key) for _, row in rows for key in _TIMES if key in row]
     marks = {found[1] for row, key in times if (found := _DECIMALS.search(row[key]))}
-    if len(marks) == 1:
-        grouped = re.compile(r"[1-9]\d{0,2}(?:[" + ("," if "." in marks else ".") + r" '’]\d{3})+")
+    # Beside `9000`, and with no decimals anywhere, `3,000` and `3.000` are whole numbers too.
+    only_whole = not marks and any(re.fullmatch(r"\d{4,}", row[key]) for row, key in times)
+    if len(marks) == 1 or (only_whole and in_milliseconds):
+        grouped = re.compile(r"[1-9]\d{0,2}(?:[" + "".join(sorted({".", ","} - marks)) + r" '’]\d{3})+")
         for row, key in times:
             if grouped.fullmatch(row[key]):
                 row[key] = re.sub(r"\D", "", row[key])
 
 
-def _of_one_recording(document: Document, rows: list[_Row]) -> list[_Row]:
-    recordings = {row["recording"] for _, row in rows if row.get("recording")}
-    if len(recordings) <= 1:
-        return rows
-    if document.recording not in recordings:
-        raise document.error(
-            f"holds {len(recordings)} recordings, and none is {document.recording}. Split it."
-        )
-    return [(number, row) for number, row in rows if row.get("recording") == document.recording]
+def _by_recording(rows: list[_Row]) -> dict[str, list[_Row]]:
+    """Names that differ only as someone may type them are one recording, spelt as it first is."""
+    spellings: dict[str, str] = {}
+    recordings: dict[str, list[_Row]] = {}
+    for row in rows:
+        if name := row[1].get("recording"):
+            recordings.setdefault(spellings.setdefault(name_key(name).rstrip("."), name), []).append(row)
+    return recordings
 
 
 def _number(value: float | None) -> float | str:

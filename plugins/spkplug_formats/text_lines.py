@@ -45,12 +45,14 @@ def lines_of(document: Document) -> list[Line]:
 
 
 def _lines(document: Document) -> list[Line]:
-    texts = with_plain_heads([line.strip() for line in printable(document.text).split("\n")])
+    texts = with_plain_heads(
+        [line.replace("\xa0", " ").strip() for line in printable(document.text).split("\n")]
+    )
     if title := _TITLE.match(document.text[:1000]):
         texts[: title[0].count("\n")] = [""] * title[0].count("\n")
     heads = _heads(texts)
     # aTrain puts a dash after every time. After only some, it marks a change of speaker.
-    dashed = all(head.string.startswith("- ", head.end()) for head in heads if head)
+    dashed = all(head.string.startswith(("- ", "– "), head.end()) for head in heads if head)
     lines = []
     for number, (text, head) in enumerate(zip(texts, heads, strict=True), 1):
         if head is None:

@@ -53,10 +53,15 @@ def test_an_unknown_encoding_is_a_usage_error(tmp_path, call, name):
 def test_a_stray_byte_garbles_nothing_else(tmp_path, filler):
     text = "Hélène: Hello.\n" + "Bob: We went to the harbour and saw the ferry leave.\n" * filler
     (path := tmp_path / "a.txt").write_bytes(text.encode() + b"Bob: Caf\xe9 au lait.")
-    with pytest.raises(InputError, match=rf"line {filler + 2}: .*not valid UTF-8.*--encoding utf-8"):
+    with pytest.raises(InputError, match=rf"line {filler + 2}: .*not valid UTF-8.*--encoding .such as utf-8"):
         spkplug.read(path)
     found = said(spkplug.read(path, encoding="utf-8"))
     assert (found[0], found[-1]) == (("Hélène", "Hello."), ("Bob", "Caf\ufffd au lait."))
+
+
+def test_a_terminals_colours_are_dropped(tmp_path):
+    (path := tmp_path / "a.txt").write_text("\x1b[31mAda\x1b[0m: Hi.\n\x1b[32mBen\x1b[0m: Yes.")
+    assert said(spkplug.read(path)) == [("Ada", "Hi."), ("Ben", "Yes.")]
 
 
 def test_json_with_a_character_cut_in_two_is_read(tmp_path):

@@ -179,6 +179,15 @@ def test_whisper_never_quotes_a_cell(texts):
     assert [text for _, text in said(parse("start\tend\ttext\n" + rows, ".tsv"))] == texts
 
 
+@pytest.mark.parametrize("mark", ",. ")
+def test_whispers_milliseconds_may_come_back_grouped(mark):
+    assert times(parse(f"start\tend\ttext\n1000\t3{mark}000\tHello there.\n", ".tsv")) == [(1, 3)]
+
+
+def test_a_recording_whose_name_is_typed_in_two_ways_keeps_its_rows():
+    assert len(parse("recording,start,end,text\nshow,0,1,One.\nSHOW,1,2,Two.\n", ".csv").segments) == 2
+
+
 def test_a_spreadsheet_does_quote_cells():
     found = parse('start\tend\ttext\n0\t1000\t"Well, ""no""."\n1000\t2000\t"Two\nlines"\n', ".tsv")
     assert [text for _, text in said(found)] == ['Well, "no".', "Two lines"]

@@ -27,6 +27,7 @@ LAYOUTS = {
     "brackets": "[00:03] [Ada Lovelace] Welcome back.\n[00:05] [Speaker 2] See you at 1:30",
     "name above time": "Ada Lovelace\n0:03\nWelcome back.\nSpeaker 2\n0:05\nSee you at 1:30",
     "name below time": "0:03\nAda Lovelace\nWelcome back.\n\n0:05\nSpeaker 2\nSee you at 1:30",
+    "no-break spaces": "Ada\xa0Lovelace:\xa0[00:03] Welcome back.\nSpeaker 2: [00:05] See you at 1:30",
     "spans": "[3.00s -> 5.00s] Ada Lovelace: Welcome back.\n[5.00s -> 7.00s] Speaker 2: See you at 1:30",
 }
 

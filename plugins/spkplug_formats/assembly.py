@@ -10,6 +10,7 @@ from typing import Any, Protocol, TypeVar
 import attrs
 
 from spkplug import OutputError, Result, Seconds, Segment, Word, name_key
+from spkplug_align.dialogue import UNSPACED
 from spkplug_formats.languages import language_code
 from spkplug_formats.speakers import is_nobody, speaker_for
 
@@ -20,8 +21,6 @@ PAUSE: Seconds = 1.5
 MOST_WORDS = 60
 # A recogniser's times slip by less than its window. A time that is further off was meant.
 _LONGEST_SLIP: Seconds = 30
-UNSPACED = "\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
-_NEEDLESS_SPACE = f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])"  # Slow to compile, and seldom needed.
 SENTENCE_ENDS = tuple(".?!…。？！")
 
 
@@ -85,11 +84,6 @@ def ids_in(segments: Iterable[Segment]) -> list[str]:
     """The speakers of segments and of their words, in order of appearance."""
     ids = (id for segment in segments for id in (segment.speaker, *(word.speaker for word in segment.words)))
     return [id for id in dict.fromkeys(ids) if id is not None]
-
-
-def spoken(words: Iterable[Word]) -> str:
-    text = " ".join(word.text for word in words)
-    return text if text.isascii() else re.sub(_NEEDLESS_SPACE, "", text)
 
 
 def segments_of(words: Iterable[Word]) -> list[Segment]:
@@ -161,6 +155,8 @@ def _parted(before: Word, word: Word) -> bool:
 def _from_its_words(segment: Segment) -> Segment:
     if not segment.words:
         return segment
+    from spkplug_align.transcribed import text_of  # That module is slow to import.
+
     times = [time for word in segment.words for time in (word.start, word.end) if time is not None]
     speakers = Counter(word.speaker for word in segment.words if word.speaker is not None)
     return attrs.evolve(
@@ -168,7 +164,7 @@ def _from_its_words(segment: Segment) -> Segment:
         start=min(times, default=None) if segment.start is None else segment.start,
         end=max(times, default=None) if segment.end is None else segment.end,
         speaker=segment.speaker or max(speakers, key=speakers.__getitem__, default=None),
-        text=segment.text or spoken(segment.words),
+        text=segment.text or text_of(segment.words),
     )
 
 

@@ -28,13 +28,12 @@ class Identified:
 
     An enrolled speaker's id is their name, and their first candidate says how sure that is. A stranger's is
     `unknown_N`, where N counts the clusters in order of appearance, so that it does not depend on the cast.
-    `unnamed_ids` has that id for each enrolled speaker, if the name is withheld. `voiceprints` goes by id.
+    Everyone has such an id as their `voice`, for when a name is withheld. `voiceprints` goes by id.
     """
 
     result: Result
     voiceprints: dict[str, Voiceprint]
     notices: tuple[str, ...] = ()
-    unnamed_ids: dict[str, str] = attrs.field(factory=dict)
 
 
 def identify(
@@ -91,7 +90,7 @@ def speakers_from(
             )
             candidates = (attrs.evolve(match, confidence=confidence), *(c for c in rivals if c.name != name))
             speaker = Speaker(name, name, confidence, "voice", evidence=match.evidence, candidates=candidates)
-        speakers.append(speaker)
+        speakers.append(attrs.evolve(speaker, voice=ids[number]))
         if voice:
             voiceprints[speaker.id] = voice
         sure = _turn_confidences(turns[number], observations.spans[own], confidences[own])
@@ -101,7 +100,7 @@ def speakers_from(
         ]
     segments.sort(key=lambda segment: segment.start or 0)
     result = Result(recording, tuple(segments), tuple(speakers), analysis.duration)
-    return Identified(result, voiceprints, notices, {name: ids[number] for number, name in named.items()})
+    return Identified(result, voiceprints, notices)
 
 
 def voice_matches(

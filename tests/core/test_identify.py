@@ -53,14 +53,14 @@ def test_enrolling_one_person_renumbers_nobody():
     assert ids(identified([2, 0, 1])) == ["unknown_1", "unknown_2", "unknown_3"]
     found = identified([2, 0, 1], names={"Ada": 0})
     assert ids(found) == ["unknown_1", "Ada", "unknown_3"]
-    assert found.unnamed_ids == {"Ada": "unknown_2"}
+    assert [each.voice for each in found.result.speakers] == ["unknown_1", "unknown_2", "unknown_3"]
 
 
 def test_a_name_takes_the_scraps_of_its_cluster_but_not_another_voice_in_it():
     labels = [0] * 9 + [1]
     assert ids(identified([0] * 10, names={"Ada": 0}, labels=labels)) == ["Ada"] * 10
     found = identified([0] * 9 + [1], [0] * 10, {"Ada": 0})
-    assert ids(found) == ["Ada"] * 9 + ["unknown_1"] and found.unnamed_ids == {"Ada": "unknown_2"}
+    assert ids(found) == ["Ada"] * 9 + ["unknown_1"] and found.result.speakers[0].voice == "unknown_2"
 
 
 def test_a_weak_match_that_leads_all_others_is_a_candidate():

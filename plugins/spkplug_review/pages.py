@@ -30,8 +30,8 @@ class Html(Format):
     def write(self, result: Result, destination: Path | None = None) -> str:
         # Links count their `..` from the folder that the page really lies in.
         folder = (destination.parent if destination else Path()).resolve()
-        audio = result.media and relative_url(result.media.path, folder)
-        index = self.index and relative_url(self.index, folder)
+        audio = relative_url(result.media.path, folder) if result.media else None
+        index = relative_url(self.index, folder) if self.index else None
         return recording_page(result, Recording.of(result, result.recording, "", audio), index)
 
     def write_index(self, results: Mapping[Path, Result], destination: Path) -> str:
@@ -40,7 +40,7 @@ class Html(Format):
         recordings = []
         for page, result in sorted(results.items(), key=lambda item: item[0].parts):
             url = relative_url(real(page.parent) / page.name, folder)
-            audio = result.media and relative_url(result.media.path, folder)
+            audio = relative_url(result.media.path, folder) if result.media else None
             # With its folder, since stems may repeat.
             recordings.append(Recording.of(result, unquote(url).removesuffix(page.suffix), url, audio))
         return index_page(recordings)

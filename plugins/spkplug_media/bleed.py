@@ -22,17 +22,18 @@ _BAND_EDGES_HZ = np.array([125, 400, 750, 1200, 1800, 2600, 3800])
 _SILENCE = 1e-16
 
 # Ratios of energies.
-_ABOVE_NOISE = 10.0
+_ABOVE_NOISE = 5.0
 _ABOVE_BLEED = 3.0
 _DYNAMIC_RANGE = 1e5  # Nothing this far below a microphone's peaks counts as sound.
+_LOUD = 0.03  # Of a microphone's peaks. Softer sound may be a late echo, so it measures no bleed.
 _COMPARABLE = 10.0
 _OWN_BANDS = 2
 
 # In frames. Bleed may come late, as line echo and reverberation do, or a little early, as clocks drift.
 _BLEED_LAG, _BLEED_LEAD = 16, 3
 # The gate opens before a microphone's own sound and closes after it, to spare soft consonants.
-_ATTACK, _RELEASE = 3, 4
-_SHORTEST_MUTE = 6
+_ATTACK, _RELEASE = 5, 7
+_SHORTEST_MUTE = 10
 _WINDOW = 32
 # Frame-to-frame changes of level correlate more than this where two microphones carry the same sound.
 _SAME_SOUND = 0.4
@@ -77,7 +78,8 @@ def find_bleed(energies: Floats) -> Bleed:
     floors = np.array([_noise_floor(*each) for each in zip(smoothed, present, peaks, strict=True)])
     active = (smoothed > floors[:, None]).sum(axis=2) >= _OWN_BANDS
     relative = loudness / peaks[:, None]
-    coupling = _coupling(smoothed, active & (2 * relative >= relative.max(axis=0)), present)
+    leads = active & (relative > _LOUD) & (2 * relative >= relative.max(axis=0))
+    coupling = _coupling(smoothed, leads, present)
     typical = np.median(coupling, axis=2)
     isolation = -5 * np.log10(typical * typical.T + _SILENCE)
     # Two microphones that hear the same would explain each other away, so the louder one keeps the sound.
@@ -121,12 +123,13 @@ def _coupling(smoothed: Floats, leads: Array, present: Array) -> Floats:
     """[from, into, bands]: the energy that bleeds, for each unit in the microphone that `leads`."""
     count, _, bands = smoothed.shape
     coupling = np.zeros((count, count, bands), np.float32)
-    # Peaks are compared, since a delay would spoil a comparison frame by frame.
-    peaks = _widened(smoothed, _BLEED_LAG // 2, _BLEED_LAG // 2)
+    # A peak is compared with the peak that follows it, since a delay would spoil a comparison of frames.
+    peaks, following = _widened(smoothed, 4, 4), _widened(smoothed, _BLEED_LAG - 2, 1)
     for source, target in itertools.permutations(range(count), 2):
         if (during := leads[source] & present[target]).any():
-            # Overlap only raises the ratio, so the estimate lies below the median.
-            coupling[source, target] = np.quantile(peaks[target, during] / peaks[source, during], 0.3, axis=0)
+            # Overlap only raises the ratio, so the estimate lies well below the median.
+            ratios = following[target, during] / peaks[source, during]
+            coupling[source, target] = np.quantile(ratios, 0.2, axis=0)
     return coupling
 
 

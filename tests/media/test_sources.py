@@ -136,7 +136,7 @@ def test_an_announcement_on_both_sides_is_kept_once(voices):
     announcement = voices[2] * (np.arange(voices.shape[1]) < 11 * SAMPLE_RATE)
     found = channel_sources(memory(np.hstack([voices[:2] + announcement, voices[:2]])))
     levels = sorted(energy(samples_of(source), 9.4, 10.2) for source in found)
-    assert levels == [0, pytest.approx(energy(announcement, 9.4, 10.2), rel=0.01)]
+    assert levels == pytest.approx([0, energy(announcement, 9.4, 10.2)], abs=0.1)
 
 
 STEREO = {

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import uuid
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -21,9 +22,9 @@ from spkplug_media.decode import Audio
 CLIPS = 4
 SHORTEST: Seconds = 1.2
 LONGEST: Seconds = 8.0
-AUDITIONED = 24  # The longest pieces, of which the most typical are kept.
-SPEECH_SHARE = 0.6  # A piece with less is mostly pause or noise.
-RETIRED = ".retired"
+CANDIDATES = 24  # The longest segments, of which the most typical are kept.
+SPEECH_SHARE = 0.6  # A segment with less is mostly pause or noise.
+RETIRED, STAGING = ".retired", ".new.partial"
 
 
 def clean_clips(
@@ -32,22 +33,22 @@ def clean_clips(
     """WAV files of a speaker alone and at their most typical, by names that say where each is from."""
     assert result.media
     analysis = analyze(result.media.path, extractor, result.media.track).analysis
-    pieces = []
+    segments = []
     for start, end in solo_spans(result, ids).clip(0, analysis.duration):
         edges = np.linspace(start, end, int(np.ceil((end - start) / LONGEST)) + 1).tolist()
-        pieces += [(a, b) for a, b in pairwise(edges) if b - a >= SHORTEST]
+        segments += [(a, b) for a, b in pairwise(edges) if b - a >= SHORTEST]
     voices = {}
-    for start, end in sorted(pieces, key=lambda piece: piece[0] - piece[1])[:AUDITIONED]:
+    for start, end in sorted(segments, key=lambda span: span[0] - span[1])[:CANDIDATES]:
         voice = extractor.voiceprint(analysis, np.array([[start, end]]))
         if voice and voice.seconds >= SPEECH_SHARE * (end - start):
             voices[start, end] = voice
     if not voices:
         return {}
-    whole = extractor.pool(list(voices.values()))
-    likeness = {span: float(voice.vector @ whole.vector) for span, voice in voices.items()}
-    # Half as alike as the best is most likely someone else's line.
-    typical = [span for span in likeness if likeness[span] >= 0.5 * max(likeness.values())]
-    spans = sorted(sorted(typical, key=lambda span: -likeness[span])[:count])
+    centroid = extractor.pool(list(voices.values()))
+    similarity = {span: float(voice.vector @ centroid.vector) for span, voice in voices.items()}
+    # A segment with half the best similarity is most likely someone else's line.
+    typical = [span for span in similarity if similarity[span] >= 0.5 * max(similarity.values())]
+    spans = sorted(sorted(typical, key=lambda span: -similarity[span])[:count])
     samples = cut(Audio(Path(result.media.path), result.media.track), spans)
     return {
         f"{clip_prefix(result)}{start:.0f}s.wav": wav_bytes(each)
@@ -63,39 +64,67 @@ def clip_prefix(result: Result) -> str:
 def save(
     folder: Path, clips: Mapping[str, bytes], extractor: Extractor, why: Candidate | None = None
 ) -> list[Path]:
-    """No file is replaced. A learned clip's evidence, `why`, is written first, so that it never lacks it."""
+    """No file is replaced. `why` is a learned clip's evidence. The caller holds the library's lock.
+
+    The files are gathered in a hidden folder first, so a new person appears with all their clips or not
+    at all. Otherwise a rerun of `--learn` would take a person with one clip for done.
+    """
     paths = [folder / name for name in clips]
+    evidence = why and json.dumps(attrs.asdict(why), indent=1, ensure_ascii=False).encode(errors="replace")
+    files: dict[str, bytes] = {}
     for path in (path for path in paths if not path.exists()):
-        if why:
-            with atomic_write(path.with_suffix(".json")) as file:
-                file.write(
-                    json.dumps(attrs.asdict(why), indent=1, ensure_ascii=False).encode(errors="replace")
-                )
-        with atomic_write(path) as file:
-            file.write(clips[path.name])
+        files |= {path.with_suffix(".json").name: evidence} if evidence else {}
+        files[path.name] = clips[path.name]
+    if files:
+        _add_together(folder, files)
     for path in paths:
         analyze(path, extractor)  # Now, so that the next run has nothing to decode.
     return paths
 
 
-def retire(clip: Path, library: Path) -> Path:
-    """Move it, with its evidence, to a hidden folder of the same person, so that this can be undone."""
+def _add_together(folder: Path, files: Mapping[str, bytes]) -> None:
+    with suppress(OSError):
+        folder.rmdir()  # If all its clips were retired.
+    exists = folder.is_dir()
+    first_new = next(each for each in (folder, *folder.parents) if each.parent.is_dir())
+    staging = (folder if exists else first_new.parent) / STAGING
+    gathered = staging / folder.relative_to(first_new)
+    try:
+        for name, content in files.items():
+            with atomic_write(gathered / name) as file:
+                file.write(content)
+        if not exists:
+            staging.rename(first_new)
+        for name in files if exists else ():
+            (gathered / name).rename(folder / name)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def retire(clip: Path, library: Path, moves: list[tuple[Path, Path]]) -> Path:
+    """Move it, with its evidence, to a hidden folder of the same person, and add that to `moves`."""
     folder = library / clip.relative_to(library).parts[0] / RETIRED
     folder.mkdir(exist_ok=True)
     moved = folder / clip.name
     if moved.exists():
         moved = moved.with_stem(f"{moved.stem}-{uuid.uuid4().hex[:6]}")
-    clip.rename(moved)
-    with suppress(FileNotFoundError):
-        clip.with_suffix(".json").rename(moved.with_suffix(".json"))
+    for source, target in ((clip, moved), (clip.with_suffix(".json"), moved.with_suffix(".json"))):
+        with suppress(FileNotFoundError):
+            source.rename(target)
+            moves.append((source, target))
     return moved
 
 
 @contextmanager
 def changing(library: Path) -> Iterator[None]:
-    """One writer at a time."""
+    """One writer at a time. What a killed writer left unfinished is cleared away first."""
     from filelock import FileLock
 
     library.mkdir(parents=True, exist_ok=True)
     with FileLock(library / ".lock"):
+        for left in [*library.glob(".*.partial"), *library.glob(f"*/{STAGING}")]:
+            if left.is_dir():
+                shutil.rmtree(left, ignore_errors=True)
+            else:
+                left.unlink(missing_ok=True)
         yield

@@ -1,3 +1,6 @@
+import itertools
+import os
+import shlex
 import shutil
 import unicodedata
 from pathlib import Path
@@ -52,6 +55,63 @@ def test_it_stops_when_the_user_s_clips_disagree(home, episode):
     enroll(episode, "unknown_1", "Her Twin", "voices", force=True)
     assert labels(run("ep.wav", voices="voices"))[0] == "Her Twin"
     assert clip.read_bytes() == before
+
+
+@pytest.mark.parametrize("enrolled", [False, True])
+def test_a_moment_that_sounds_like_someone_else_points_to_a_move(home, capsys, enrolled):
+    assert (
+        cli("run", record(home / "ep.wav", ADA, {ADA: 1, 20: 0.95, 30: 0.95, 40: 0.95}, ADA), "-o", "out")
+        == 0
+    )
+    if enrolled:
+        record(home / "voices/Ada.wav", ADA)
+    assert cli("enroll", "out/ep.json", "@7", "Cy Young", "--voices", "voices") == 1
+    message = capsys.readouterr().err
+    assert "spkplug edit out/ep.json move @7 'Cy Young'" in message
+    assert "--force would rename all 15 s of unknown_1's speech" in message
+    assert not Path("voices/Cy Young").exists()
+
+
+@pytest.mark.parametrize("earlier", [(), ("--voices", "old")])
+def test_it_prints_the_command_that_applies_the_correction(home, capsys, earlier):
+    Path("old").mkdir()
+    assert cli("run", record(home / "my ep.wav", ADA), "-o", "out", "--format", "html", *earlier) == 0
+    assert cli("enroll", "out/my ep.json", "@1", "Ada", "--voices", "my voices") == 0
+    _, *command = shlex.split(capsys.readouterr().err.splitlines()[-1])
+    assert command[-2:] == ["--voices", "my voices"]
+    assert "old" not in command
+    assert cli(*command) == 0
+    assert "Ada" in Path("out/my ep.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("command", ["enroll", "learn"])
+@pytest.mark.parametrize("renames", range(4))
+def test_after_being_cut_short_a_rerun_leaves_what_one_whole_run_would(home, monkeypatch, command, renames):
+    def carry_out(voices):
+        if command == "learn":
+            return run("ep.wav", voices=voices, learn=True)
+        return enroll(result, "@1", "Ada", voices)
+
+    def held(voices):
+        return {
+            path.relative_to(voices): path.is_file() and path.read_bytes() for path in Path(voices).rglob("*")
+        }
+
+    def replace(source, target, real=os.replace):
+        if Path(target).absolute().is_relative_to(home / "cut") and next(countdown) == renames:
+            shutil.copytree("cut", "killed")  # What a kill leaves, before any clearing up.
+            raise KeyboardInterrupt
+        return real(source, target)
+
+    result = run(record(home / "ep.wav", (ADA, "I am Ada Lovelace."), BEN, ADA, BEN, ADA, subtitles=".srt"))
+    carry_out("whole")
+    countdown = itertools.count()
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", replace)
+        with pytest.raises(KeyboardInterrupt):
+            carry_out("cut")
+    carry_out("killed")
+    assert held("killed") == held("whole")
 
 
 def test_force_takes_back_an_earlier_enroll(home, episode):

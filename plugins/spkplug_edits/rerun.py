@@ -1,0 +1,162 @@
+"""The stage of a run that gives a fresh result the edits that are stored with the old one."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from functools import cached_property
+from pathlib import Path
+
+import attrs
+from spkplug_voices.fingerprints import content_of, keeps_wording, wording_of
+
+from spkplug import Format, InputError, OutputError, Registry, Result, default_registry, name_key
+from spkplug.files import atomic_write, reading
+from spkplug_align.speaker_times import talk_time
+from spkplug_edits.applying import replay
+from spkplug_edits.describing import counted
+from spkplug_edits.draft import Draft
+from spkplug_edits.history import KEY, Step, edits_of, unedited, without_history
+from spkplug_edits.records import Name, Voice
+from spkplug_edits.search import is_result, load, results_under, speakers_in
+from spkplug_edits.store import locked
+from spkplug_media.cache import content_hash
+
+SET_ASIDE = ".spkplug-edits"
+
+
+@attrs.frozen(slots=False)
+class StoredEdits:
+    """One for each run. `folder` is its output folder, where the edits of a moved input are looked for."""
+
+    folder: Path | None = None
+    registry: Registry = attrs.field(factory=default_registry, repr=False)
+
+    @contextmanager
+    def applied(self, fresh: Result, path: Path) -> Iterator[tuple[Result, list[str]]]:
+        """The result to write to `path`, and notices. Write it inside, where no edit can come between."""
+        with locked(path) if path.is_file() else nullcontext():
+            yield self._applied(without_history(fresh), path)
+
+    def _applied(self, fresh: Result, path: Path) -> tuple[Result, list[str]]:
+        notices = []
+        stored = _edited_result(path)
+        if stored and not same_recording(stored, fresh):
+            notices.append(self._set_aside(stored, path))
+            stored = None
+        elif stored:
+            _aside(stored, path).unlink(missing_ok=True)
+        elif _holds_unedited(path, fresh):
+            _aside(fresh, path).unlink(missing_ok=True)
+            return fresh, []
+        if not stored and (source := self._moved_from(fresh, path)):
+            stored = source[1]
+            notices.append(f"took its edits from {source[0]}.")
+        if not stored:
+            return fresh, notices
+        result, unplaced = replay(fresh, edits_of(stored))
+        if unplaced:
+            notices.append(
+                f"{counted(len(unplaced), 'edit')} no longer fit its lines, and will stay on record without "
+                f"effect: {' '.join(step.summary for step in unplaced)}"
+            )
+        return replay(result, _newer_corrections(fresh, stored, result))[0], notices
+
+    def _set_aside(self, stored: Result, path: Path) -> str:
+        aside = _aside(stored, path)
+        with atomic_write(aside) as file:
+            file.write(
+                str(self.registry.create(Format, "json").write(stored, aside)).encode(errors="replace")
+            )
+        return (
+            f"the edits in {path} are of another recording or audio track, so they are not applied. "
+            f"They are kept in {aside}, and come back with that recording."
+        )
+
+    def _moved_from(self, fresh: Result, path: Path) -> tuple[Path, Result] | None:
+        if (aside := _aside(fresh, path)).is_file() and (stored := _edited_result(aside)):
+            return aside, stored
+        for source, stored in self._elsewhere.get(_identity(fresh), ()) if self._elsewhere else ():
+            if not _is_still_there(stored):
+                return source, stored
+        return None
+
+    @cached_property
+    def _elsewhere(self) -> dict[str, list[tuple[Path, Result]]]:
+        """The folder's edited results by recording, newest first."""
+        found = defaultdict(list)
+        paths = results_under(self.folder) if self.folder and self.folder.is_dir() else []
+        for path in sorted(paths, key=lambda path: -path.stat().st_mtime):
+            with suppress(OutputError):  # That is reported if the run comes to replace it.
+                if stored := _edited_result(path):
+                    found[_identity(stored)].append((path, stored))
+        return found
+
+
+def with_stored_edits(fresh: Result, stored_json: Path) -> Result:
+    """`StoredEdits` for one result, without its notices."""
+    with StoredEdits().applied(fresh, stored_json) as (result, _):
+        return result
+
+
+def same_recording(stored: Result, fresh: Result) -> bool:
+    """By the audio and its track where both have any, and otherwise by the words."""
+    if stored.media and fresh.media:
+        return _identity(stored) == _identity(fresh)
+    original = unedited(stored)
+    talk = talk_time(original)
+    wording = wording_of(original, max(talk, key=talk.__getitem__, default=""), "")
+    return _identity(original) == _identity(fresh) or keeps_wording(fresh, wording)
+
+
+def _identity(result: Result) -> str:
+    track = f"-{result.media.track}" if result.media else ""
+    return content_of(result if result.media else unedited(result)).replace(":", "-") + track
+
+
+def _aside(result: Result, path: Path) -> Path:
+    return path.parent / SET_ASIDE / f"{_identity(result)}.json"
+
+
+def _edited_result(path: Path) -> Result | None:
+    """Most results have no edits, and are not parsed."""
+    try:
+        with reading(path):
+            if not is_result(path) or f'"{KEY}":'.encode() not in path.read_bytes():
+                return None
+        return stored if edits_of(stored := load(path)) and unedited(stored) else None
+    except InputError as error:
+        raise OutputError(
+            f"{error} It may hold edits, so it is not replaced: mend it or delete it."
+        ) from error
+
+
+def _holds_unedited(path: Path, fresh: Result) -> bool:
+    """Whether `path` is this recording's own result, which then has the last word on its edits."""
+    with suppress(InputError):
+        return is_result(path) and same_recording(speakers_in(path) if fresh.media else load(path), fresh)
+    return False
+
+
+def _is_still_there(stored: Result) -> bool:
+    """If so, the fresh recording is a copy with a result of its own, and not the same file moved."""
+    with suppress(InputError):
+        return bool(stored.media and content_hash(Path(stored.media.path)) == stored.media.hash)
+    return False
+
+
+def _newer_corrections(fresh: Result, stored: Result, result: Result) -> list[Step]:
+    """A name from `enroll` or `corrections.csv` that came after the edits overrules theirs."""
+    records = [step.edit for step in edits_of(stored) if isinstance(step.edit, Name)]
+    before, now, steps = Draft(unedited(stored)), Draft(result), []
+    for speaker in fresh.speakers if records else ():
+        if speaker.source != "correction" or (speaker.name and speaker.confidence < 1):
+            continue
+        voice = Voice.of(fresh, speaker.id)
+        drafts = ((draft, draft.speaker(voice)) for draft in (before, now))
+        names = [draft.speakers[id].name for draft, id in drafts if id] + [each.name for each in records]
+        if name_key(speaker.name or "") not in (name_key(name or "") for name in names) and (
+            id := now.speaker(voice)
+        ):
+            summary = f"Followed the voice library, which now says {speaker.name or 'no name'}."
+            steps.append(Step(Name(Voice.of(result, id), speaker.name or ""), summary))
+    return steps

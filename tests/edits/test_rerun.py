@@ -1,0 +1,96 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from edit_helpers import ADA, BEN, CY, LIKE_ADA, edit, files_in, who
+from tone_voices import cli, enroll, record, write_transcript
+
+EDITED = ["Ada", "Cy", "unknown_2", "Cy", "Ada"]
+
+
+def rerun(*more):
+    assert cli("run", "shows", "-o", "out", "--format", "json", "--format", "rttm", *more) == 0
+
+
+@pytest.fixture
+def edited(home):
+    """What the output folder held before the edits."""
+    record(home / "shows/ep.wav", ADA, LIKE_ADA, BEN, LIKE_ADA, ADA)
+    rerun()
+    before = files_in("out")
+    edit("move", "@7", "Cy")
+    assert edit("name", "@1", "Ada") == EDITED
+    return before
+
+
+def test_the_same_run_keeps_them_without_the_cache_and_they_can_still_be_undone(edited):
+    after = files_in("out")
+    shutil.rmtree("../cache")
+    rerun()
+    assert files_in("out") == after
+    edit("undo"), edit("undo")
+    rerun()
+    assert files_in("out") == edited
+
+
+def test_new_clips_name_the_others_and_leave_the_edits(edited, home):
+    record(home / "voices/Ben.wav", BEN), record(home / "voices/Wrong.wav", ADA)
+    rerun("--voices", "voices")
+    assert who() == ["Ada", "Cy", "Ben", "Cy", "Ada"]
+
+
+def test_they_follow_a_moved_recording_but_not_a_copy(edited):
+    shutil.copy("shows/ep.wav", "shows/copy.wav")
+    rerun()
+    assert "Ada" not in who("out/copy.json")
+    Path("shows/2020").mkdir()
+    shutil.move("shows/ep.wav", "shows/2020/pilot.wav")
+    rerun()
+    assert who("out/2020/pilot.json") == EDITED
+
+
+def test_another_recording_of_that_name_gets_none_and_none_are_lost(edited, home, capsys):
+    shutil.move("shows/ep.wav", "kept.wav")
+    record(home / "shows/ep.wav", BEN, CY, BEN)
+    rerun()
+    assert "Ada" not in Path("out/ep.json").read_text()
+    assert "of another recording" in capsys.readouterr().err
+    shutil.move("kept.wav", "shows/ep.wav")
+    rerun()
+    assert who() == EDITED
+
+
+def test_a_later_enrolment_overrules_an_earlier_name(edited):
+    enroll("out/ep.json", "Ada", "Augusta", "voices")
+    rerun("--voices", "voices")
+    assert who()[:2] == ["Augusta", "Cy"]
+
+
+def test_undo_after_a_run_forgets_the_name_that_the_library_gave(edited):
+    edit("name", "unknown_2", "Ben", "--voices", "voices")
+    rerun("--voices", "voices")
+    assert "Ben" not in edit("undo")
+
+
+def test_a_damaged_history_is_never_replaced(edited, capsys):
+    damaged = json.loads(Path("out/ep.json").read_text()) | {"edits": {"steps": 3}}
+    Path("out/ep.json").write_text(json.dumps(damaged))
+    assert cli("run", "shows", "-o", "out", "--force") == 1
+    assert "may hold edits" in capsys.readouterr().err
+    assert json.loads(Path("out/ep.json").read_text()) == damaged
+
+
+def test_a_transcript_keeps_them_after_a_typo_is_mended_and_another_call_gets_none(home):
+    greeting = ("SPEAKER_00", "Thank you for calling the engine works, how can I help you on this fine day?")
+    call = [greeting, ("SPEAKER_01", "My loom has eaten all the punched crads that I gave it on Monday.")]
+    write_transcript(home / "shows/ep.json", call)
+    rerun()
+    edit("name", "SPEAKER_01", "Ben")
+    write_transcript(home / "shows/ep.json", [greeting, ("SPEAKER_07", call[1][1].replace("crads", "cards"))])
+    rerun()
+    assert who() == ["SPEAKER_00", "Ben"]
+    write_transcript(home / "shows/ep.json", [greeting, ("SPEAKER_01", "I would like to pay a bill.")])
+    rerun()
+    assert who() == ["SPEAKER_00", "SPEAKER_01"]

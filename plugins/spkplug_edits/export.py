@@ -1,6 +1,7 @@
 """`spkplug find`: list the lines that were found, or write them, or their audio, to one file."""
 
 import io
+import json
 import logging
 import sys
 import wave
@@ -33,8 +34,8 @@ from spkplug import (
 from spkplug.cli.terminal import printable
 from spkplug.spans import merge_spans
 from spkplug_edits.describing import amount, clock, counted
-from spkplug_edits.search import Found, find, results_under, speakers_in
-from spkplug_formats.native import _segment_row, dump_rows
+from spkplug_edits.search import Found, find, results_under
+from spkplug_edits.stored import rows_of, speakers_in
 from spkplug_media.cache import content_hash
 from spkplug_media.clips import cut
 from spkplug_media.decode import Audio
@@ -45,6 +46,7 @@ from spkplug_outputs.outputs import Outputs, rendered
 log = logging.getLogger("spkplug")
 
 _Timed = TypeVar("_Timed", Segment, Word)
+WITHOUT_WORD_TIMES = ("json", "csv", "rttm")  # Parsing them is most of the work. JSON copies its rows.
 MAX_WAV_HOURS = 10  # The file is built in memory, at 115 MB an hour.
 
 
@@ -59,7 +61,13 @@ def run_find(arguments: Namespace, registry: Registry) -> int:
     if path:
         outputs.check(path)
     failures: list[InputError] = []
-    found = find(name, results, text, words=bool(format), on_error=failures.append)
+    found = find(
+        name,
+        results,
+        text,
+        words=bool(format and format.name not in WITHOUT_WORD_TIMES),
+        on_error=failures.append,
+    )
     if not format and not path:
         sys.stdout.write(_listing(found))
     elif found or (format and format.name == "json"):
@@ -78,16 +86,10 @@ def run_find(arguments: Namespace, registry: Registry) -> int:
 
 def written(found: Sequence[Found], format: Format, destination: Path | None = None) -> str | bytes:
     """The lines in one file. A format for one recording gets several on the clock of `joined_audio`."""
-    results = [each.result for each in found]
     if format.name == "json":
-        rows = [
-            {"recording": result.recording, **_segment_row(line, labels)}
-            for result in results
-            for labels in [result.labels()]
-            for line in result.segments
-        ]
-        return dump_rows({"segments": rows})
-    results = [_only_its_lines(each) for each in results]
+        rows = [row for each in found for row in _rows_with_recording(each)]
+        return (b'{"segments": [\n  ' + b",\n  ".join(rows) + b"\n]}\n").decode(errors="replace")
+    results = [_only_its_lines(each.result) for each in found]
     if type(format).write_all is not Format.write_all:
         return format.write_all(results, destination)
     return rendered(format, results[0] if len(results) == 1 else _in_sequence(results), destination)
@@ -110,6 +112,11 @@ def joined_audio(found: Sequence[Found], failures: list[InputError] | None = Non
                     raise
                 failures.append(InputError(f"{error} Its lines are left out."))
     return buffer.getvalue()
+
+
+def _rows_with_recording(found: Found) -> list[bytes]:
+    rows, name = rows_of(found.path), json.dumps(found.result.recording).encode()
+    return [b'{"recording": ' + name + b", " + rows[index][1:] for index in found.lines]
 
 
 def _audio(found: Found, spans: Floats) -> Audio:

@@ -10,7 +10,8 @@ from spkplug import Components, InputError, Registry, Result, Speaker, SpkplugEr
 from spkplug_edits.describing import counted
 from spkplug_edits.history import Step
 from spkplug_edits.records import Edit, Move, Name
-from spkplug_edits.search import AnyPath, results_under, speakers_in
+from spkplug_edits.search import AnyPath, results_under
+from spkplug_edits.stored import speakers_in
 from spkplug_media.workers import Workers
 from spkplug_outputs.manifest import Manifests
 from spkplug_voices import journal

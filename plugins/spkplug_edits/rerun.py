@@ -17,8 +17,9 @@ from spkplug_edits.describing import counted
 from spkplug_edits.draft import Draft
 from spkplug_edits.history import KEY, Step, edits_of, unedited, without_history
 from spkplug_edits.records import Name, Voice
-from spkplug_edits.search import is_result, load, results_under, speakers_in
+from spkplug_edits.search import results_under
 from spkplug_edits.store import locked
+from spkplug_edits.stored import is_result, load, speakers_in
 from spkplug_media.cache import content_hash
 
 SET_ASIDE = ".spkplug-edits"

@@ -5,22 +5,18 @@ import logging
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import attrs
 
-from spkplug import Document, InputError, Result, name_key
-from spkplug.files import reading
-from spkplug_formats import Json
+from spkplug import InputError, Result, name_key
+from spkplug_edits.stored import brief, is_result, rows_of, speakers_in, with_rows
 from spkplug_media.folders import files_under
 
 log = logging.getLogger("spkplug")
 
 AnyPath = str | os.PathLike[str]
-_IS_RESULT = re.compile(rb'"format"\s*:\s*"spkplug"')
-_ROWS_START, _ROWS_END, _WORDS = b'\n "segments": [\n  {', b"}\n ]", b', "words": ['
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
 _WORD_START = r"(?<![^\W\u0e00-\u0eff\u2e80-\U0002ffff])"  # Thai, Chinese and Japanese have no spaces.
 
@@ -45,15 +41,6 @@ def results_under(paths: AnyPath | Iterable[AnyPath]) -> list[Path]:
     return list(found.values())
 
 
-def load(path: Path) -> Result:
-    return _parsed(Document.open(path))
-
-
-def speakers_in(path: Path) -> Result:
-    """A result without its segments, which is much quicker to read."""
-    return _Stored(path).head
-
-
 def find(
     name: str,
     results: AnyPath | Iterable[AnyPath],
@@ -70,7 +57,7 @@ def find(
     found = []
     for path in results_under(results):
         try:
-            if (each := _Stored(path).matching(name, text, words)).lines:
+            if (each := _search(path, name, text, words)).lines:
                 found.append(each)
         except InputError as error:
             on_error(error)
@@ -89,8 +76,30 @@ def ids_called(result: Result, name: str) -> set[str]:
     return {s.id for s in result.speakers if wanted in map(name_key, filter(None, (s.name, s.id, s.voice)))}
 
 
+def _search(path: Path, name: str, text: str | None, words: bool) -> Found:
+    """Only the rows that may match are parsed."""
+    head = speakers_in(path)
+    if name and not (ids := ids_called(head, name)):
+        return Found(path, head, ())
+    rows = dict(enumerate(rows_of(path)))
+    if name:
+        marks = "|".join(re.escape(json.dumps(id, ensure_ascii=False)) for id in ids)
+        is_theirs = re.compile(f'"speaker_id": (?:{marks})'.encode()).search
+        rows = {index: row for index, row in rows.items() if is_theirs(brief(row))}
+    for word in (word.encode() for word in _wanted(text) if word.isalnum()):
+        rows = {n: row for n, row in rows.items() if not (own := brief(row)).isascii() or word in own.lower()}
+    result = with_rows(path, (row if words else brief(row) for row in rows.values())) if rows else head
+    kept, indices = matching_lines(result, name, text), list(rows)
+    segments = tuple(result.segments[each] for each in kept)
+    return Found(path, attrs.evolve(result, segments=segments), tuple(indices[each] for each in kept))
+
+
+def _wanted(text: str | None) -> list[str]:
+    return re.findall(r"\w+", _plain(text or "")) or (text or "").split()
+
+
 def _matcher(text: str | None) -> Callable[[str], bool]:
-    wanted = re.findall(r"\w+", _plain(text or "")) or (text or "").split()
+    wanted = _wanted(text)
     patterns = [re.compile(_WORD_START + re.escape(word)) for word in wanted]
 
     def says(line: str) -> bool:
@@ -104,69 +113,3 @@ def _plain(text: str) -> str:
     return (
         text.lower() if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
     )
-
-
-def is_result(path: Path) -> bool:
-    with suppress(OSError):
-        if path.suffix.lower() == ".json" and path.is_file():
-            with path.open("rb") as file:  # A tool that sorts keys puts `format` after `edits`.
-                return bool(
-                    _IS_RESULT.search(start := file.read(200)) or _IS_RESULT.search(start + file.read())
-                )
-    return False
-
-
-def _parsed(document: Document) -> Result:
-    if b"{" not in document.data[:20] or not Json().recognizes(document):
-        raise document.error("not a result of spkplug. Give the JSON that `spkplug run -o` wrote.")
-    try:
-        return Json().read(document)
-    except ValueError as error:
-        raise document.error(f"cannot be read as a result: {error}") from error
-
-
-class _Stored:
-    """spkplug writes one segment a row, so only the rows that may match need parsing.
-
-    A file that another program has laid out differently is read whole, and `_rows` is then None.
-    """
-
-    def __init__(self, path: Path) -> None:
-        self.path, self._rows = path, None
-        with reading(path):
-            data = path.read_bytes()
-        start = data.find(_ROWS_START)
-        if 0 < start < (end := data.find(_ROWS_END, start)) and data.startswith(
-            b'"start"', start + len(_ROWS_START)
-        ):
-            self._top = data[:start] + b'\n "segments": ['
-            self._rows = data[start + len(_ROWS_START) : end]
-        self.head = load(path) if self._rows is None else self._with_rows([])
-
-    def matching(self, name: str, text: str | None, words: bool) -> Found:
-        if self._rows is not None:
-            with suppress(ValueError, LookupError):
-                rows = dict(self._candidates(self._rows, name, text, words))
-                result = self._with_rows(rows.values()) if rows else self.head
-                return Found(self.path, result, tuple(rows))
-        whole = self.head if self._rows is None else load(self.path)
-        lines = matching_lines(whole, name, text)
-        return Found(
-            self.path, attrs.evolve(whole, segments=tuple(whole.segments[n] for n in lines)), (*lines,)
-        )
-
-    def _candidates(
-        self, rows: bytes, name: str, text: str | None, words: bool
-    ) -> Iterator[tuple[int, bytes]]:
-        ids, says = ids_called(self.head, name), _matcher(text)
-        marks = [f'"speaker_id": {json.dumps(id, ensure_ascii=False)},'.encode() for id in ids]
-        for index, row in enumerate(rows.split(b"},\n  {") if ids or not name else ()):
-            brief = row.partition(_WORDS)[0]
-            if name and not any(mark in brief for mark in marks):
-                continue
-            if not text or says(json.loads(b"{" + brief + b"}")["text"] or ""):
-                yield index, b"{" + (row if words else brief) + b"}"
-
-    def _with_rows(self, rows: Iterable[bytes]) -> Result:
-        text = (self._top + b",".join(rows) + b"]}").decode(errors="replace")
-        return _parsed(Document(self.path, text, self.path.stem))

@@ -15,7 +15,8 @@ from spkplug_edits.describing import checked, summary_of
 from spkplug_edits.draft import Draft
 from spkplug_edits.history import Step, edits_of, state_of, unedited, without_history
 from spkplug_edits.records import Edit, Move, Name, Voice
-from spkplug_edits.search import AnyPath, load, results_under
+from spkplug_edits.search import AnyPath, results_under
+from spkplug_edits.stored import load
 from spkplug_edits.teaching import taught
 from spkplug_outputs.manifest import Manifests
 from spkplug_outputs.rewriting import rewrite, rewrite_index

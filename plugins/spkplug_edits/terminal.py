@@ -12,7 +12,8 @@ from spkplug_edits import store
 from spkplug_edits.describing import clock
 from spkplug_edits.history import edits_of
 from spkplug_edits.records import Edit, Line, Merge, Move, Name, Reword, Split, Voice
-from spkplug_edits.search import ids_called, load
+from spkplug_edits.search import ids_called
+from spkplug_edits.stored import load
 from spkplug_edits.teaching import doubtful_lines
 from spkplug_media.folders import as_text
 from spkplug_outputs.manifest import Manifests

@@ -1,0 +1,81 @@
+"""Read a JSON result whole, or only the part that is needed: spkplug writes one segment a row."""
+
+import json
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import attrs
+
+from spkplug import Document, InputError, Result
+from spkplug.files import reading
+from spkplug_formats import Json
+
+_IS_RESULT = re.compile(rb'"format"\s*:\s*"spkplug"')
+_SEGMENTS, _FIRST_ROW, _END, _WORDS = b' "segments": [\n', b'  {"start"', b"}\n ]", b', "words": ['
+
+
+def is_result(path: Path) -> bool:
+    with suppress(OSError):
+        if path.suffix.lower() == ".json" and path.is_file():
+            with path.open("rb") as file:  # A tool that sorts the keys puts `format` further down.
+                return bool(_IS_RESULT.search(top := file.read(200)) or _IS_RESULT.search(top + file.read()))
+    return False
+
+
+def load(path: Path) -> Result:
+    return _parsed(Document.open(path))
+
+
+def speakers_in(path: Path) -> Result:
+    """A result without its segments."""
+    return with_rows(path, ())
+
+
+def rows_of(path: Path) -> list[bytes]:
+    """Each segment's JSON, as spkplug writes it."""
+    if top := _top(path):
+        with reading(path):
+            data = path.read_bytes()
+        rows = data[len(top) : data.find(_END, len(top)) + 1].split(b",\n  ")
+        if all(row.endswith(b"}") and b"\n" not in row for row in rows):
+            return rows
+    segments = json.loads(Json().write(load(path)))["segments"]
+    return [json.dumps(each, ensure_ascii=False).encode(errors="replace") for each in segments]
+
+
+def brief(row: bytes) -> bytes:
+    """Without its timed words, which are most of it. A quote inside a string has a backslash before it."""
+    return row if (at := row.find(_WORDS)) < 0 else row[:at] + b"}"
+
+
+def with_rows(path: Path, rows: Iterable[bytes]) -> Result:
+    """The result with these segments alone."""
+    segments = b",".join(rows)
+    with suppress(InputError):  # Reading it whole gives the cause, with the right line number.
+        if top := _top(path):
+            return _parsed(Document(path, (top + segments + b"]}").decode(errors="replace"), path.stem))
+    whole = load(path)
+    text = (b'{"format": "spkplug", "version": 1, "segments": [' + segments + b"]}").decode(errors="replace")
+    return attrs.evolve(whole, segments=_parsed(Document(path, text, path.stem)).segments)
+
+
+def _top(path: Path) -> bytes | None:
+    """All that comes before the first segment. None if another program has laid the file out differently."""
+    lines = []
+    with reading(path), path.open("rb") as file:
+        for line in file:
+            lines.append(line)
+            if line == _SEGMENTS:
+                return b"".join(lines) + b"  " if file.read(len(_FIRST_ROW)) == _FIRST_ROW else None
+    return None
+
+
+def _parsed(document: Document) -> Result:
+    if b"{" not in document.data[:20] or not Json().recognizes(document):
+        raise document.error("not a result of spkplug. Give the JSON that `spkplug run -o` wrote.")
+    try:
+        return Json().read(document)
+    except ValueError as error:
+        raise document.error(f"cannot be read as a result: {error}") from error

@@ -75,6 +75,9 @@ from spkplug_media.clips import cut as cut, save_clips as save_clips
 from spkplug_media.container import probe_media as probe_media
 from spkplug_media.decode import Audio as Audio
 from spkplug_media.subtitles import read_subtitles as read_subtitles
-from spkplug_run.pipeline import Batch as Batch, Settings as Settings, run as run, run_all as run_all
+from spkplug_run.api import run as run, run_all as run_all
+from spkplug_run.batch import Batch as Batch
+from spkplug_run.drop_in import Pipeline as Pipeline
+from spkplug_run.settings import Settings as Settings
 from spkplug_voices.enrolling import enroll as enroll
 from spkplug_voices.library import load_cast as load_cast

@@ -112,14 +112,14 @@ class Components:
             return self._with_templates(self._trained(Labeler, self.labeler, self.loaded), self.loaded)
         default = self.registry.of_kind("labeler").get(self.registry.in_role("labeler", "default") or "")
         plain = self.registry.in_role("labeler", "fallback")
-        if plain and self.labeler is None and not (default and default.shipped_model(extractor.name)):
+        if plain and self.labeler is None and not (default and default.shipped_model(extractor.family)):
             log.warning(
                 f"No shipped model fits the extractor {extractor.name}, so its own decisions are used "
                 f"(`{plain}`). `spkplug train` makes a model for it."
             )
             return attrs.evolve(self, labeler=plain).create_labeler(extractor)
         labeler = self.registry.create(Labeler, choice := self.labeler or self.default("labeler"))
-        if not labeler.weights and (path := labeler.shipped_model(extractor.name)):
+        if not labeler.weights and (path := labeler.shipped_model(extractor.family)):
             model = Model.load(path, self.registry)
             return self._with_templates(self._trained(Labeler, choice, model), model)
         return _usable(self.untrained_labeler(), f" --extractor {extractor.name}")

@@ -1,34 +1,26 @@
-"""Analyses on disk, keyed by content and model. Entries are written whole, so runs can share them."""
+"""The two costly steps, analysis and transcription, cached by content and by component."""
 
-import hashlib
-import json
-import math
-import os
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from itertools import starmap
 from pathlib import Path
-from typing import Any
 from weakref import WeakValueDictionary
 
 import attrs
-import numpy as np
 
-from spkplug import Analysis, Extractor, InputError, Media, OutputError, UsageError, cache_folder
+from spkplug import Analysis, Component, Extractor, Floats, InputError, Media, Result, Transcriber, Transcription, Word
 from spkplug.contracts import blaming
-from spkplug.files import atomic_write, reading
-from spkplug_media.container import MediaInfo, Track, probe_media
-from spkplug_media.decode import Audio
+from spkplug_media.recorded import MICROPHONES, RecordedAudio, audio_of, open_audio
+from spkplug_media.sources import Mix, Source
+from spkplug_media.store import content_hash, has_arrays, load_arrays, media_info, remembered, save_arrays
 from spkplug_media.workers import Progress, available_cores
 
-LAYOUT = 1  # Raise it when decoding, or the shape of an entry, changes.
-DEFAULT_LIMIT_GB = 5.0
-QUICK_TO_HASH = 1 << 22  # Bytes. Below this, reading the file costs no more than remembering its hash.
 CHUNK = 4.0  # Seconds in one of `Audio`'s chunks.
 COST_OF_A_FILE = 10.0  # In seconds of audio.
 WORTH_WORKERS = 900.0  # Seconds of audio that take some times longer to analyse than workers take to start.
 
-_prepared: "WeakValueDictionary[int, Extractor]" = WeakValueDictionary()
+_prepared: "WeakValueDictionary[int, Component]" = WeakValueDictionary()
+_preparing = threading.Lock()
 
 
 @attrs.frozen
@@ -46,42 +38,71 @@ def analyze(
     track: int | None = None,
     threads: int = 0,
     progress: Progress | None = None,
+    cache: bool = True,
 ) -> Analyzed:
-    """The analysis of a media file. Only if the cache lacks it is the extractor prepared and run.
+    """The analysis of a media file's mix. Only if the cache lacks it is the extractor prepared and run.
 
     `threads` is the number of cores to use; 0 takes all.
     """
-    path = Path(path)
-    content = content_hash(path)
-    info = media_info(path, content)
-    number = info.audio_track(track).number
-    entry = _analysis_entry(content, number, extractor)
-    if not (loaded := _load(entry)):
-        prepare(extractor)
-        audio = Audio(path, number)
-        chunks = progress(audio, round((info.duration or 0) / CHUNK), path.name) if progress else audio
-        with blaming(extractor):
-            analysis = extractor.analyze(chunks, threads or available_cores())
-            if not isinstance(analysis, Analysis):
-                raise TypeError(f"`analyze` must return an Analysis, not {type(analysis).__name__}")
-        loaded = analysis, [each.removeprefix(f"{path}: ") for each in audio.notices]
-        header = json.dumps([float(analysis.duration), loaded[1]])
-        arrays: dict[str, Any] = {f"array_{name}": array for name, array in analysis.arrays.items()}
-        with suppress(OutputError), atomic_write(entry) as file:  # A full or read-only cache only costs time.
-            np.savez(file, header=header, **arrays)
-    chosen = [notice.removeprefix(f"{path}: ")] if track is None and (notice := info.track_notice()) else []
-    media = Media(str(path.parent.resolve() / path.name), content, number)
-    return Analyzed(loaded[0], media, (*chosen, *loaded[1]))
+    audio = open_audio([Path(path)], track, cache=cache)
+    analysis, notices = analyze_source(audio, audio.sources[0], extractor, threads, progress)
+    return Analyzed(analysis, audio.media, (*audio.notices, *notices))
 
 
-def get_ready(paths: Iterable[Path], extractor: Extractor, track: int | None = None) -> bool:
+def analyze_source(
+    audio: RecordedAudio, source: Source, extractor: Extractor, threads: int, progress: Progress | None
+) -> tuple[Analysis, list[str]]:
+    """Also returns what decoding found wrong."""
+    key = (audio.hashes[source.number], source.key, *extractor.cache_key()) if audio.cache else None
+    return _analysis(key, source, extractor, threads, _shown(audio, source, progress, "Diarizing"))
+
+
+def analysis_of(result: Result, extractor: Extractor) -> Analysis:
+    """Of all the audio behind a result, as one stream."""
+    audio = audio_of(result)
+    return _analysis(_key_of(result, extractor), audio, extractor, 0, audio)[0]
+
+
+def stored_analysis(result: Result, extractor: Extractor) -> Analysis | None:
+    """The same, but only if the cache has it."""
+    stored = load_arrays(_key_of(result, extractor)) if result.media else None
+    return stored and Analysis(stored[0][0], stored[1])
+
+
+def transcribe_source(
+    audio: RecordedAudio,
+    source: Source,
+    transcriber: Transcriber,
+    speech: tuple[object, Callable[[], Floats]],
+    language: str | None,
+    names: Sequence[str],
+    threads: int,
+    progress: Progress | None,
+) -> Transcription:
+    """`speech` is a key for the speech spans, and a function that finds them if the cache lacks the words."""
+
+    def compute() -> list[object]:
+        if not len(spans := speech[1]()):
+            return [[], None, []]
+        prepare(transcriber)
+        chunks = _shown(audio, source, progress, "Transcribing")
+        with blaming(transcriber):
+            made = transcriber.transcribe(chunks, spans, language, names, threads or available_cores())
+            return [[_word_row(each) for each in made.words], made.language, list(made.notices)]
+
+    key = ("words", audio.hashes[source.number], source.key, transcriber.cache_key(), speech[0], language, names)
+    words, found, notices = remembered(key, compute, audio.cache)
+    return Transcription(tuple(Word(*each) for each in words), found, tuple(notices))
+
+
+def get_ready(paths: Iterable[Path], extractor: Extractor, track: int | None = None, cache: bool = True) -> bool:
     """Prepare the extractor if any file needs it, and say whether the work is worth several processes."""
     seconds = 0.0
     for path in paths:
         with suppress(InputError):  # It is reported when its turn comes.
-            content = content_hash(path)
-            info = media_info(path, content)
-            if not _analysis_entry(content, info.audio_track(track).number, extractor).exists():
+            content = content_hash(path) if cache else ""
+            info = media_info(path, content, cache)
+            if not (cache and has_arrays((content, info.audio_track(track).number, *extractor.cache_key()))):
                 prepare(extractor)
                 seconds += (info.duration or 0) + COST_OF_A_FILE
         if seconds > WORTH_WORKERS:
@@ -89,96 +110,45 @@ def get_ready(paths: Iterable[Path], extractor: Extractor, track: int | None = N
     return False
 
 
-def prepare(extractor: Extractor) -> None:
+def prepare(component: Component) -> None:
     """Once for each instance in a process."""
-    if id(extractor) not in _prepared:
-        extractor.prepare()
-        _prepared[id(extractor)] = extractor
+    with _preparing:
+        if id(component) not in _prepared:
+            component.prepare()
+            _prepared[id(component)] = component
 
 
-def content_hash(path: Path) -> str:
-    def compute() -> str:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-
-    with reading(path):
-        status = path.stat()
-        if not path.is_file():
-            raise InputError(f"{path}: not an ordinary file.")
-        if status.st_size < QUICK_TO_HASH:
-            return compute()
-        stamp = (str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
-        return str(remembered(stamp, compute))
-
-
-def media_info(path: Path, content: str) -> MediaInfo:
-    """Remembered, since opening a short file costs a tenth of analysing it, and a rerun needs no decoder."""
-    saved = remembered(("headers and notes", content), lambda: attrs.astuple(probe_media(path))[1:])
-    duration, audio, default, subtitles, notes = saved
-    return MediaInfo(path, duration, (*starmap(Track, audio),), default, (*starmap(Track, subtitles),), notes)
+def _analysis(
+    key: object, source: Source | Mix, extractor: Extractor, threads: int, chunks: Iterable[Floats]
+) -> tuple[Analysis, list[str]]:
+    if key and (stored := load_arrays(key)):
+        (duration, notices), arrays = stored
+        return Analysis(duration, arrays), notices
+    prepare(extractor)
+    with blaming(extractor):
+        analysis = extractor.analyze(chunks, threads or available_cores())
+        if not isinstance(analysis, Analysis):
+            raise TypeError(f"`analyze` must return an Analysis, not {type(analysis).__name__}")
+    # The cache must not hold the file's name. Of several microphones, the number says which is meant.
+    which = f"source {source.number + 1}: " if isinstance(source, Source) and source.number else ""
+    notices = [which + each.removeprefix(f"{source.path}: ") for each in source.notices]
+    if key:
+        save_arrays(key, [float(analysis.duration), notices], analysis.arrays)
+    return analysis, notices
 
 
-def remembered(key: object, compute: Callable[[], Any]) -> Any:
-    """A JSON value that is slow to get from a file."""
-    entry = _entry(key, ".json")
-    with suppress(OSError, ValueError, TypeError):
-        value, check = json.loads(entry.read_bytes())
-        if check == _digest(value):
-            _mark_used(entry)
-            return value
-    value = compute()
-    with suppress(OutputError), atomic_write(entry) as file:
-        file.write(json.dumps([value, _digest(value)]).encode())
-    return value
+def _key_of(result: Result, extractor: Extractor) -> object:
+    assert result.media
+    microphones = result.extra.get(MICROPHONES, ())
+    return (microphones if len(microphones) > 1 else result.media.hash, result.media.track, *extractor.cache_key())
 
 
-def size_limit() -> float:
-    """In bytes."""
-    with suppress(ValueError):
-        if 0 <= (gigabytes := float(os.environ.get("SPKPLUG_CACHE_GB") or DEFAULT_LIMIT_GB)) < math.inf:
-            return gigabytes * 1e9
-    raise UsageError("SPKPLUG_CACHE_GB must be a number of gigabytes, such as 20.")
+def _shown(audio: RecordedAudio, source: Source, progress: Progress | None, doing: str) -> Iterable[Floats]:
+    total = round((audio.info.duration or 0) / CHUNK)
+    return progress(source, total, f"{doing} {source.path.name}") if progress else source
 
 
-def prune(started: float) -> None:
-    """Drop the entries longest unused until the cache fits, but none used since the time `started`."""
-    entries = []
-    for entry in (cache_folder() / "analyses").glob("*"):
-        with suppress(OSError):  # Another run may be pruning too.
-            status = entry.stat()
-            entries.append((status.st_mtime, status.st_size, entry))
-    excess = sum(size for _, size, _ in entries) - size_limit()
-    for used, size, entry in sorted(entries):
-        if excess <= 0 or used >= started - 0.05:  # File times run a tick behind the clock.
-            break
-        with suppress(OSError):
-            entry.unlink()
-        excess -= size
-
-
-def _load(entry: Path) -> tuple[Analysis, list[str]] | None:
-    try:
-        with entry.open("rb") as file, np.load(file) as saved:
-            duration, notices = json.loads(str(saved["header"]))
-            arrays = {name.removeprefix("array_"): saved[name] for name in saved if name != "header"}
-    except Exception:  # Absent, or damaged in any of the ways that zip's checksums and numpy notice.
-        return None
-    _mark_used(entry)
-    return Analysis(duration, arrays), notices
-
-
-def _analysis_entry(content: str, track: int, extractor: Extractor) -> Path:
-    return _entry((content, track, *extractor.cache_key()), ".npz")
-
-
-def _entry(key: object, suffix: str) -> Path:
-    return cache_folder() / "analyses" / (_digest((LAYOUT, key)) + suffix)
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True, default=repr).encode()).hexdigest()[:40]
-
-
-def _mark_used(entry: Path) -> None:
-    with suppress(OSError):
-        os.utime(entry)
+def _word_row(word: Word) -> list[object]:
+    if word.start is None or word.end is None or not 0 <= word.start <= word.end:
+        raise ValueError(f"{word} needs a start and an end")
+    return [word.text, float(word.start), float(word.end), None, dict(word.extra)]

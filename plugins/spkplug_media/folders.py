@@ -61,10 +61,18 @@ def by_stem(paths: Iterable[Path]) -> dict[str, list[Path]]:
     recordings = {folded(path.stem) for path in paths if is_media(path)}
     index = defaultdict(list)
     for path in (path for path in paths if not is_media(path)):
-        index[stem := folded(path.stem)].append(path)
-        while stem not in recordings and (_TAG.search(stem) or is_media(Path(stem))):  # As in ep01.mp3.srt.
-            index[stem := stem.rpartition(".")[0]].append(path)
+        for stem in stems_of(path):
+            index[stem].append(path)
+            if stem in recordings:
+                break
     return dict(index)
+
+
+def stems_of(path: Path) -> Iterator[str]:
+    """Its folded stem and then, for a file that is not media, each shorter one that dropping a tag leaves."""
+    yield (stem := folded(path.stem))
+    while not is_media(path) and (_TAG.search(stem) or is_media(Path(stem))):  # As in ep01.mp3.srt.
+        yield (stem := stem.rpartition(".")[0])
 
 
 def matching(index: Mapping[str, list[Path]], media: Path) -> list[Path]:

@@ -9,6 +9,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any, TypeVar
@@ -24,11 +25,21 @@ Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
 Outcomes = Iterator[tuple[int, Any]]
 
 MAX_DEFAULT_JOBS = 8  # Each worker holds its own networks; further cores serve as threads.
+CORES_FOR_A_LARGE_MODEL = 4  # Up to this many, its threads are as quick as further processes would be.
 CONNECT_SECONDS = 10
 
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def jobs_within_memory(needed: int) -> int:
+    """The default number of workers where each needs this many bytes. They take at most half the free memory."""
+    if (jobs := min(available_cores() // CORES_FOR_A_LARGE_MODEL, MAX_DEFAULT_JOBS)) < 2:
+        return 1
+    import psutil
+
+    return max(1, min(jobs, int(psutil.virtual_memory().available) // (2 * needed)))
 
 
 @attrs.frozen
@@ -81,7 +92,7 @@ class Workers:
 
 def _guarded(work: Callable[[T, int], R], item: T, threads: int) -> R | SpkplugError:
     try:
-        with _one_blas_thread():
+        with one_blas_thread():
             return work(item, threads)
     except Exception as error:
         if isinstance(error, SpkplugError) and not isinstance(error, PluginError):
@@ -92,9 +103,23 @@ def _guarded(work: Callable[[T, int], R], item: T, threads: int) -> R | SpkplugE
         return PluginError(f"{item}: {cause} (SPKPLUG_DEBUG=1 shows a traceback)")
 
 
-def _one_blas_thread() -> Any:
-    """Threaded BLAS would oversubscribe the cores, and round differently for each number of them."""
-    return _thread_pools().limit(limits=1, user_api="blas")
+_blas_limits: list[Any] = []
+_blas_lock = threading.Lock()
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Threaded BLAS would oversubscribe the cores, and round differently for each number of them.
+
+    The limit is the whole process's, so limits are lifted in reverse order, whichever thread ends first.
+    """
+    with _blas_lock:
+        _blas_limits.append(_thread_pools().limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_limits.pop().restore_original_limits()
 
 
 @cache
@@ -105,7 +130,7 @@ def _thread_pools() -> Any:
 
 
 def _on_threads(jobs: int, work: Callable[[T, int], R], calls: Sequence[tuple[T, int]]) -> Iterator[Any]:
-    with _one_blas_thread(), ThreadPoolExecutor(jobs) as pool:  # Else the first to finish lifts the limit.
+    with ThreadPoolExecutor(jobs) as pool:
         yield from pool.map(lambda call: _guarded(work, *call), calls)
 
 

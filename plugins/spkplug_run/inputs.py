@@ -5,7 +5,7 @@ import logging
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import attrs
@@ -14,69 +14,87 @@ from spkplug import InputError, Registry, SpkplugError, Timing, UsageError, prob
 from spkplug.reading import Probe, readable
 from spkplug_media.folders import as_text, by_stem, files_under, folded, is_media, matching
 from spkplug_outputs.manifest import Manifests
+from spkplug import Result
+from spkplug_media.memory import InMemory
+from spkplug_run.records import Job
+from spkplug_run.settings import AnyPath, Settings
+from spkplug_run.sidecars import Sidecars, is_sidecar
 
 log = logging.getLogger("spkplug")
 
 LABELS_ONLY = "speaker labels without words are read only from --transcript"
+UNTIMED = "text without times is read only when named"
+SIDECAR = "a cast list or show notes, for the recording of the same stem"
 OURS = "written by spkplug"
-
-
-@attrs.frozen
-class Job:
-    """One recording. `place` is its path inside the output folder, without a suffix."""
-
-    path: Path
-    place: Path
-    media: Path | None = None
-    transcript: Path | None = None
-
-    @property
-    def name(self) -> str:
-        return as_text(self.path.stem)
-
-    def __str__(self) -> str:
-        return str(self.path)
 
 
 @attrs.define
 class Search:
-    """`skipped` fills with why each file is left out, and `failures` with the inputs that do not exist."""
+    """`skipped` fills with why each file is left out, and `failures` with the inputs that do not exist.
+
+    `times_text` says that there is a transcriber, which can give untimed text its times.
+    """
 
     registry: Registry
-    voices: Path | None = None
-    output: Path | None = None
+    settings: Settings
+    times_text: bool = False
     skipped: dict[Path, str] = attrs.Factory(dict)
     failures: dict[Path, SpkplugError] = attrs.Factory(dict)
     _manifests: Manifests = attrs.Factory(Manifests)
-    _beside: dict[Path, dict[str, list[Path]]] = attrs.Factory(dict)
+    _sidecars: Sidecars = attrs.Factory(lambda self: Sidecars(self.registry), takes_self=True)
 
-    def jobs(self, inputs: Sequence[Path], transcript: Path | None = None) -> list[Job]:
+    def jobs(self, inputs: Iterable[AnyPath | InMemory]) -> list[Job]:
         found: dict[Path, Job] = {}
-        for job in (job for root in inputs for job in self._under(root)):
-            found.setdefault(job.path.parent.resolve() / job.path.name, job)
+        named = set()
+        for each in inputs:
+            if isinstance(each, InMemory):
+                found[Path(each.name)] = Job(Path(each.name), Path(Path(each.name).stem), each)
+                continue
+            named.add(root := self._usable(Path(each).expanduser()))
+            for job in self._under(root):
+                found.setdefault(job.path.parent.resolve() / job.path.name, job)
         media = [job for job in found.values() if job.media]
-        given = self._given(transcript, media) if transcript else {}
-        paired = {job: given.get(job) or self._best(self._near(job.path), job.path) for job in media}
-        taken = {path.resolve() for path in paired.values() if path}
-        spare = {path.resolve(): job.path.name for job in media for path in self._near(job.path)}
-        jobs, named = [], set(inputs)
+        if self.settings.multitrack:
+            media = self._as_microphones(media)
+        given = self._given(media)
+        paired = {job: given.get(job) or self._beside(job, named) for job in media}
+        taken = {path.resolve() for path in paired.values() if isinstance(path, Path)}
+        spare = {path.resolve(): job.path.name for job in media for path in self._near(job)}
+        firsts = {job.path: job for job in media}
+        jobs = []
         for job in found.values():
             if job.media:
-                jobs.append(attrs.evolve(job, transcript=paired[job]))
+                jobs += [attrs.evolve(first, transcript=paired[first])] if (first := firsts.get(job.path)) else []
             elif (real := job.path.resolve()) in taken:
                 continue
             elif real in spare and job.path not in named:
                 self.skipped.setdefault(job.path, f"not the transcript chosen for {spare[real]}")
             elif job.path in named or self._best([job.path], None):
                 jobs.append(job)
-        return _placed_apart(jobs)
+        return _placed_apart([self._sidecars.added_to(job) for job in jobs])
+
+    def _usable(self, path: Path) -> Path:
+        """A cluster's workers have working folders of their own."""
+        return path.absolute() if self.settings.scheduler else path
+
+    def _as_microphones(self, media: list[Job]) -> list[Job]:
+        """One recording, under its first file's name. Without one of its files, it is not done at all."""
+        if not media and not self.failures:
+            raise UsageError("--multitrack takes the microphones of one recording, and was given no media.")
+        if self.failures or isinstance(media[0].media, InMemory):
+            return [] if self.failures else media
+        return [attrs.evolve(media[0], media=tuple(job.path for job in media))]
 
     def _under(self, root: Path) -> Iterator[Job]:
-        if root.is_file():
+        if is_sidecar(root) and root.is_file():
+            self.skipped[root] = SIDECAR
+        elif root.is_file():
             yield self._job(root, Path(root.stem))
         elif root.is_dir():
-            for path in files_under(root, [folder for folder in (self.voices, self.output) if folder]):
-                if not (is_media(path) or readable(path, self.registry)):
+            for path in files_under(root, [folder for folder in (self.settings.voices, self.settings.output_path) if folder]):
+                if is_sidecar(path):
+                    self.skipped[path] = SIDECAR
+                elif path.name.startswith("~$") or not (is_media(path) or readable(path, self.registry)):
                     self.skipped[path] = "neither media nor a transcript"
                 elif self._manifests.lists(path) or _is_result(path):
                     self.skipped[path] = OURS
@@ -89,17 +107,26 @@ class Search:
             self.failures[root] = InputError(f"{root}: no such file or folder. Inputs are local files.")
 
     def _job(self, path: Path, place: Path) -> Job:
-        return Job(path, place, transcript=path) if readable(path, self.registry) else Job(path, place, path)
+        return Job(path, place, transcript=path) if readable(path, self.registry) else Job(path, place, (path,))
 
-    def _near(self, media: Path) -> list[Path]:
-        if media.parent not in self._beside:
-            paths = (
-                path for path in media.parent.iterdir() if is_media(path) or readable(path, self.registry)
-            )
-            self._beside[media.parent] = by_stem(sorted(paths))
-        return matching(self._beside[media.parent], media)
+    def _near(self, job: Job) -> list[Path]:
+        return self._sidecars.transcripts(job.path) if job.media_files else []
 
-    def _given(self, transcript: Path, jobs: list[Job]) -> dict[Job, Path | None]:
+    def _beside(self, job: Job, named: set[Path]) -> Path | None:
+        """The best timed transcript beside it, or else, for the transcriber to time, text that was named."""
+        if (best := self._best(near := self._near(job), job.path)) or not self.times_text:
+            return best
+        untimed = [path for path in near if self.skipped.get(path) == UNTIMED]
+        if untimed and not (best := self._best([path for path in untimed if path in named], job.path, True)):
+            log.info(f"{untimed[0]}: not used, since it has no times. With --transcript, it is given times.")
+        return best
+
+    def _given(self, jobs: list[Job]) -> dict[Job, Path | Result | None]:
+        if not isinstance(given := self.settings.transcript, Path):
+            if given and len(jobs) != 1:
+                raise UsageError("A transcript in memory goes with one recording.")
+            return dict.fromkeys(jobs, given)
+        transcript = self._usable(given)
         if not transcript.exists():
             raise UsageError(f"--transcript {transcript}: no such file or folder.")
         if not jobs and not self.failures:
@@ -107,25 +134,25 @@ class Search:
                 "--transcript goes with media. To name a transcript alone, give it as the input."
             )
         if not transcript.is_dir():
-            if len(jobs) > 1 and len(read_all(transcript, self.registry)) < 2:
+            if len(jobs) > 1 and len(read_all(transcript, self.registry, encoding=self.settings.encoding)) < 2:
                 raise UsageError(
                     f"--transcript {transcript} holds one recording, not several. Give a folder."
                 )
             return dict.fromkeys(jobs, transcript)
-        index = by_stem([path for path in files_under(transcript) if readable(path, self.registry)])
+        index = by_stem([path for path in files_under(transcript) if readable(path, self.registry) and not is_sidecar(path)])
         namesakes = Counter(folded(job.path.stem) for job in jobs)
-        given = {}
+        paired: dict[Job, Path | Result | None] = {}
         for job in jobs:
             paths = matching(index, job.path)
             if namesakes[folded(job.path.stem)] > 1 or len({path.parent for path in paths}) > 1:
                 # Another show's episode 1 is worse than no transcript.
                 paths = [path for path in paths if path.parent == transcript / job.place.parent]
-            given[job] = self._best(paths, job.path, labels=True)
-        if missing := [job for job in jobs if not given[job]]:
+            paired[job] = self._best(paths, job.path, labels=True)
+        if missing := [job for job in jobs if not paired[job]]:
             log.warning(
                 f"{transcript}: has no transcript for {len(missing)} recordings, such as {missing[0]}."
             )
-        return given
+        return paired
 
     def _best(self, paths: Sequence[Path], media: Path | None, labels: bool = False) -> Path | None:
         """Word times beat cue times. A damaged transcript comes last, so that its error is seen."""
@@ -148,20 +175,20 @@ class Search:
             return LABELS_ONLY  # And never opened: it may be a reference.
         if self._overwrites(path) or (not labels and (self._manifests.unchanged(path) or _is_result(path))):
             return OURS
-        found = probe(path, as_text((media or path).stem), self.registry)
+        found = probe(path, as_text((media or path).stem), self.registry, encoding=self.settings.encoding)
         if found.format is None and _may_be_other(path):
             return str(found.problem).removeprefix(f"{path}: ")
         if found.kind == "labels" and not labels:
             return LABELS_ONLY
         if found.result and found.timing is Timing.UNTIMED and (media or not found.result.speakers):
-            return "text without times is read only when named"
+            return found if labels and self.times_text else UNTIMED
         return found
 
     def _overwrites(self, path: Path) -> bool:
         """Whether this is an earlier result, edited or not, where the present ones go."""
-        if not self.output or not self._manifests.lists(path):
+        if not (output := self.settings.output_path) or not self._manifests.lists(path):
             return False
-        return path.resolve().is_relative_to(self.output.resolve())
+        return path.resolve().is_relative_to(output.resolve())
 
 
 def _placed_apart(jobs: list[Job]) -> list[Job]:
@@ -183,7 +210,7 @@ def _placed_apart(jobs: list[Job]) -> list[Job]:
 def _may_be_other(path: Path) -> bool:
     """Any program may have written a .json that is no transcript, but such an .srt is a damaged one."""
     return (
-        path.suffix.lower() in (".txt", ".json", ".csv", ".tsv", ".xml", ".md")
+        path.suffix.lower() in (".txt", ".json", ".csv", ".tsv", ".xml", ".md", ".docx")
         or not path.is_file()
         or path.stat().st_size < 8
     )

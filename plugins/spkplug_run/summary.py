@@ -7,12 +7,13 @@ import sys
 from collections import defaultdict
 from typing import NamedTuple
 
-from spkplug import Result, Seconds, Speaker, print_table
+from spkplug import Result, Seconds, Speaker, UsageError, print_table
 from spkplug.cli.terminal import printable
 from spkplug_align.speaker_times import clearest_times, talk_time
 from spkplug_outputs.outputs import rendered
-from spkplug_run.inputs import Job
-from spkplug_run.pipeline import Batch
+from spkplug_run.records import Job
+from spkplug_outputs.shell import command_line
+from spkplug_run.batch import Batch
 
 log = logging.getLogger("spkplug")
 UNNAMED_SHOWN = 10
@@ -20,7 +21,8 @@ UNNAMED_SHOWN = 10
 
 def print_plan(batch: Batch) -> None:
     for job in batch.jobs:
-        print(printable(f"{job} + {job.transcript}" if job.media and job.transcript else job))
+        files = dict.fromkeys([job.path, *job.media_files, job.transcript, job.cast_file, *job.notes])
+        print(printable(" + ".join(map(str, filter(None, files)))))
         for _, path in batch.outputs.destinations(job.place):
             print(printable(f"  -> {path}"))
     for path, reason in batch.skipped.items():
@@ -30,17 +32,16 @@ def print_plan(batch: Batch) -> None:
 def carry_out(batch: Batch) -> None:
     """Do the work, and show it."""
     outputs = batch.outputs
-    unnamed, done, wordless = Unnamed(batch), 0, False
+    unnamed, done = Unnamed(batch), 0
     for job, result in batch if batch.jobs else ():
         if not outputs.formats:
             print_result(result)
-        elif not outputs.path:
-            sys.stdout.write(str(rendered(outputs.formats[0], result)))
+        elif not outputs.path and outputs.joined is None:
+            _print_content(rendered(outputs.formats[0], result))
         unnamed.add(job, result)
         done += 1
-        wordless |= bool(result.segments) and not any(segment.text for segment in result.segments)
-    if wordless and any(not each.labels_only and each.name != "json" for each in outputs.formats):
-        log.warning("spkplug does not transcribe: without a transcript, the output holds only names.")
+    if outputs.joined and not outputs.path:
+        _print_content(outputs.joined_content())
     if outputs.path and done:
         log.info(
             f"Wrote {outputs.path}"
@@ -49,6 +50,15 @@ def carry_out(batch: Batch) -> None:
         )
     if len(batch.jobs) > 1:
         unnamed.report()
+
+
+def _print_content(content: str | bytes) -> None:
+    if isinstance(content, str):
+        sys.stdout.write(content)
+    elif sys.stdout.isatty():
+        raise UsageError("This format is not text, so it cannot go to a terminal. Give a file with -o.")
+    else:
+        sys.stdout.buffer.write(content)
 
 
 def clock(time: Seconds | None) -> str:
@@ -92,7 +102,7 @@ def _why(speaker: Speaker) -> str:
     return next((f"voice score {each.score:.2f}" for each in speaker.evidence if each.score is not None), "")
 
 
-class _Sighting(NamedTuple):
+class _Appearance(NamedTuple):
     seconds: Seconds
     job: Job
     speaker: Speaker
@@ -104,14 +114,14 @@ class Unnamed:
 
     def __init__(self, batch: Batch) -> None:
         self.batch = batch
-        self.voices: dict[object, list[_Sighting]] = defaultdict(list)
+        self.voices: dict[object, list[_Appearance]] = defaultdict(list)
 
     def add(self, job: Job, result: Result) -> None:
         talk = talk_time(result)
         for speaker in (each for each in result.speakers if not each.name and each.source != "correction"):
             time = next(iter(clearest_times(result, {speaker.id}, 1)), None)
             self.voices[speaker.voice or (job, speaker.id)].append(
-                _Sighting(talk[speaker.id], job, speaker, time)
+                _Appearance(talk[speaker.id], job, speaker, time)
             )
 
     def report(self) -> None:
@@ -129,7 +139,7 @@ class Unnamed:
             for format, path in self.batch.outputs.destinations(job.place):
                 if format.name == "json":
                     who = speaker.id if time is None else f"@{time}"
-                    lines.append(f"    {_command('enroll', path, who, 'NAME', '--voices', voices)}")
+                    lines.append(f"    {command_line('enroll', path, who, 'NAME', '--voices', voices)}")
         if not any(format.name == "json" for format in self.batch.outputs.formats):
             lines.append(
                 "To name one, write JSON too, then: spkplug enroll RESULT.json @TIME NAME --voices DIR"
@@ -137,12 +147,3 @@ class Unnamed:
         log.info("\n".join(lines))
 
 
-def _command(*words: object) -> str:
-    """Quoted for this system's shell. PowerShell reads a bare @ as an operator, so Windows quotes it."""
-    safe = [
-        f".{os.sep}{word}" if isinstance(word, os.PathLike) and str(word).startswith("-") else str(word)
-        for word in words
-    ]
-    if os.name == "nt":
-        return "spkplug " + " ".join(word if word.lstrip("-").isalnum() else f'"{word}"' for word in safe)
-    return shlex.join(["spkplug", *safe])

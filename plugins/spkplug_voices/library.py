@@ -133,12 +133,12 @@ class Library:
             raise InputError(f"The name {name[:40]}... is too long for a folder. Give a shorter one.")
         return self.folder / as_file_name(safe)
 
-    def listen(self, extractor: Extractor, workers: Workers, only: Collection[str] = ()) -> list[Sample]:
-        """Everyone's clips, or those of the people in `only`, with a notice for each that is of no use."""
+    def embed(self, extractor: Extractor, workers: Workers, only: Collection[str] = (), cache: bool = True) -> list[Sample]:
+        """The voices in all the clips, or in those of the people in `only`. A useless clip brings a notice."""
         wanted = {name_key(name) for name in only} or set(self.names)
         clips = [clip for clip in self.clips if wanted.intersection(map(name_key, clip.spans))]
-        heavy = get_ready([clip.path for clip in clips], extractor)
-        work = partial(_voiceprints, extractor)
+        heavy = get_ready([clip.path for clip in clips], extractor, cache=cache)
+        work = partial(_voiceprints, extractor, cache)
         outcomes = workers.map(work, clips, "Enrolling voices", heavy, extractor.thread_safe)
         samples = []
         for clip, outcome in zip(clips, outcomes, strict=True):
@@ -149,7 +149,7 @@ class Library:
             else:
                 samples += [Sample(clip, name, voice) for name, voice in outcome.items() if voice]
                 for name in (name for name, voice in outcome.items() if not voice):
-                    log.warning(f"{clip}: silent, or too short to hear {name}. This clip is not used.")
+                    log.warning(f"{clip}: silent, or too short to enrol {name}. This clip is not used.")
         samples = [each for each in samples if name_key(each.name) in wanted]
         _review(samples, extractor)
         return samples
@@ -159,7 +159,7 @@ def load_cast(folder: Path | str, extractor: Extractor, registry: Registry | Non
     """The voiceprint of each person in a voices folder, by name."""
     if not Path(folder).is_dir():
         raise UsageError(f"--voices {folder}: no such folder.")
-    return Voices.of(Library.scan(Path(folder), registry).listen(extractor, Workers()), extractor).cast
+    return Voices.of(Library.scan(Path(folder), registry).embed(extractor, Workers()), extractor).cast
 
 
 def _clip(path: Path, root: Path, texts: list[Path], registry: Registry | None) -> Clip:
@@ -198,8 +198,8 @@ def _name_of(stem: str) -> str:
     return " ".join(unicodedata.normalize("NFC", unquote(as_text(stem))).split())
 
 
-def _voiceprints(extractor: Extractor, clip: Clip, threads: int) -> dict[str, Voiceprint | None]:
-    analysis = analyze(clip.path, extractor, threads=threads).analysis
+def _voiceprints(extractor: Extractor, cache: bool, clip: Clip, threads: int) -> dict[str, Voiceprint | None]:
+    analysis = analyze(clip.path, extractor, threads=threads, cache=cache).analysis
     return {name: extractor.voiceprint(analysis, spans) for name, spans in clip.spans.items()}
 
 

@@ -8,27 +8,28 @@ import numpy as np
 
 from spkplug import Candidate, Extractor, Floats, Ints, Voiceprint
 from spkplug.arrays import sigmoid
-from spkplug_voices.cohort import FEWEST, MOST_CREDIT, Crowd, credit
+from spkplug_voices.cohort import MIN_COHORT, MAX_SCORE_OFFSET, Cohort, score_offset
 from spkplug_voices.name_forms import LIKELY, compatible, name_words
 from spkplug_voices.neighbours import likely_pairs
 
-MARGIN = 3.0  # The log odds that a link needs: 95%.
-COMPETING = 8  # While groups form, no voice is taken to compete with more than this many others.
+LINK_LOG_ODDS = 3.0  # A link must be 95% likely.
+COMPETING = 8  # While groups form, the prior assumes that a voice has at most this many competitors.
 SPLIT_PENALTY = 5.0  # The log odds against one person being two speakers of one recording.
-TELLING = 3.0  # Seconds. With this much speech on both sides, one poor score rules a link out.
-BRIEF = 1.5  # Seconds. So little speech resembles anyone now and then, however far off the rest are.
-UNLIKE = -3.5  # The poor score, once the voices are known to match as a whole.
-DELEGATES = 6  # The longest members of a group, which speak for it.
-ONE_OFF = 0.85  # Someone heard n times is expected n - ONE_OFF times more.
-MOST_EXPECTED = 5  # Few of those are in doubt, or a daily host would draw in every lookalike.
+MIN_RELIABLE_SECONDS = 3.0  # With this much speech on both sides, one low score prevents a link.
+MIN_NORMALIZED_SECONDS = 1.5  # Shorter speech matches strangers too often to gain from score normalization.
+VETO_LLR = -3.5  # That low score, for two groups whose centroids match.
+EXEMPLARS = 6  # A group is represented by this many of its longest members.
+ONE_OFF = 0.85  # Someone who appeared n times is expected to appear n - ONE_OFF times more.
+MOST_EXPECTED = 5  # A cap on that prior, so that a daily host does not attract every similar voice.
 # Strangers who match as well as one person does: about one pair in 10,000, and one person in 50 at most.
-DOUBLES, MOST_DOUBLES = 1e-4, 0.02
-LEAST_FIT = 0.8  # With those counted. Such a link joins two voices, but carries no sure name.
+FALSE_MATCH_RATE, MAX_FALSE_MATCH_RATE = 1e-4, 0.02
+LEAST_FIT = 0.8  # The probability that a link needs after allowing for false matches.
 # How much likelier one person is than two, when the words give both the same first name or full name.
 SAME_FIRST_NAME, SAME_FULL_NAME = 10, 1000
-# The most trust in two names. A plain match outlasts their conflict, so that it shows, but is then in doubt.
-TRUST_TO_PART, TRUST_TO_DOUBT = 0.9, 0.99
-TALKATIVE, MOST_UNSAID = 10.0, 1.5  # Seconds of speech, and the log odds that going unnamed may be worth.
+# Conflicting names prevent a weak link, but not a strong one, whose confidence they lower instead.
+NAME_TRUST_FOR_LINKS, NAME_TRUST_FOR_CONFIDENCE = 0.9, 0.99
+# Someone who talks for this many seconds and is never named is likelier a regular, by at most this log ratio.
+TALKATIVE, MAX_UNNAMED_LLR = 10.0, 1.5
 
 
 @attrs.frozen(eq=False)
@@ -44,7 +45,7 @@ class _Group:
     """`named` has the members with the surest names."""
 
     size: int
-    delegates: list[int]
+    exemplars: list[int]
     named: list[int]
     recordings: set[int]
 
@@ -55,26 +56,26 @@ def link(
     extractor: Extractor,
     names: Sequence[Candidate | None] = (),
 ) -> Links:
-    """`names` has what the words of each voice's own recording call it.
+    """Cluster voices across recordings. `names` has the name that each voice's own recording gives it.
 
-    Groups form from clear matches, and then gather the voices that match them as a whole. Only then is
-    it known who the strangers are, so each link is weighed against chance at the end.
+    Clear matches are clustered first, and other voices are then attached to the clusters' centroids. The
+    clusters also serve as the cohort, so each link is verified with score normalization at the end.
     """
     if not voices:
         return Links(np.zeros(0, int), np.zeros(0))
     linker = _Linker(voices, recordings, extractor, names or [None] * len(voices))
-    pairs = sorted(likely_pairs(voices, recordings, extractor, -MOST_CREDIT), reverse=True)
-    extra = credit(voices, recordings, extractor, MARGIN)
-    linker.form(
-        ((i, j) for score, i, j in pairs if score + linker.by_words([i], [j]) >= MARGIN - extra), extra
+    pairs = sorted(likely_pairs(voices, recordings, extractor, -MAX_SCORE_OFFSET), reverse=True)
+    offset = score_offset(voices, recordings, extractor, LINK_LOG_ODDS)
+    linker.agglomerate(
+        ((i, j) for score, i, j in pairs if score + linker.name_llr([i], [j]) >= LINK_LOG_ODDS - offset), offset
     )
-    linker.gather((i, j) for _, i, j in pairs)
-    return linker.checked()
+    linker.attach((i, j) for _, i, j in pairs)
+    return linker.verified()
 
 
 def alike(voices: int) -> float:
-    """The `Extractor.compare` score at which two voices are one, when so many might match by chance."""
-    return MARGIN + math.log(voices or 1)
+    """The `Extractor.compare` score that shows one person, where this many voices might match by chance."""
+    return LINK_LOG_ODDS + math.log(voices or 1)
 
 
 class _Linker:
@@ -90,47 +91,47 @@ class _Linker:
         self.parents = list(range(len(voices)))
         self.groups = {at: _Group(1, [at], [at], {recording}) for at, recording in enumerate(recordings)}
 
-    def form(self, pairs: Iterable[tuple[int, int]], extra: float) -> None:
-        """Join groups, best match first, while all their delegates agree. So chains do not form."""
-        for small, large, one, other in self._meetings(pairs):
-            odds = self._score(one.delegates, other.delegates) + extra + self.by_words(one.named, other.named)
+    def agglomerate(self, pairs: Iterable[tuple[int, int]], offset: float) -> None:
+        """Merge groups, best match first, if every pair of their exemplars matches. That prevents chaining."""
+        for small, large, one, other in self._group_pairs(pairs):
+            odds = self._score(one.exemplars, other.exemplars) + offset + self.name_llr(one.named, other.named)
             odds -= math.log(min(len(self.voices) / other.size, COMPETING))
-            if odds >= _needed(one, other) and not self._disagree(one.delegates, other.delegates, 0):
+            if odds >= _needed(one, other) and not self._vetoed(one.exemplars, other.exemplars, 0):
                 self._join(small, large)
 
-    def gather(self, pairs: Iterable[tuple[int, int]]) -> None:
-        """A regular in another room may be unlike one recording of theirs, but like all of them together."""
-        crowd, unsaid = self._crowd(), self._unsaid()
-        for small, large, one, other in self._meetings(pairs if crowd.is_telling else ()):
+    def attach(self, pairs: Iterable[tuple[int, int]]) -> None:
+        """Attach voices to centroids: a regular in another room may match those, but no single recording."""
+        cohort, unnamed_llr = self._cohort(), self._unnamed_llr()
+        for small, large, one, other in self._group_pairs(pairs if cohort.is_large_enough else ()):
             if other.size < 2:
                 continue
-            needed = _needed(one, other) - self.by_words(one.named, other.named) - unsaid[one.named[0]]
-            odds = self._odds(crowd, one.delegates, other.delegates, other.size, [small, large], needed)
-            if odds >= needed and not self._disagree(one.delegates, other.delegates, UNLIKE):
+            needed = _needed(one, other) - self.name_llr(one.named, other.named) - unnamed_llr[one.named[0]]
+            odds = self._odds(cohort, one.exemplars, other.exemplars, other.size, [small, large], needed)
+            if odds >= needed and not self._vetoed(one.exemplars, other.exemplars, VETO_LLR):
                 self._join(small, large)
 
-    def checked(self) -> Links:
+    def verified(self) -> Links:
         roots = np.array([self._root(index) for index in range(len(self.voices))], int)
-        crowd, odds, doubts = self._crowd(), np.full(len(roots), np.inf), np.zeros(len(roots))
+        cohort, odds, doubts = self._cohort(), np.full(len(roots), np.inf), np.zeros(len(roots))
         disputes = np.zeros(len(roots))
-        doubles, unsaid = min(DOUBLES * crowd.size, MOST_DOUBLES), self._unsaid()
+        false_matches, unnamed_llr = min(FALSE_MATCH_RATE * cohort.size, MAX_FALSE_MATCH_RATE), self._unnamed_llr()
         for index, root in enumerate(roots.tolist()):
             if (group := self.groups[root]).size > 1:
-                others = [each for each in group.delegates if each != index]
+                others = [each for each in group.exemplars if each != index]
                 named = [each for each in group.named if each != index]
-                words = self.by_words([index], named)
-                disputes[index] = min(self.by_words([index], named, TRUST_TO_DOUBT) - words, 0)
-                words += unsaid[index] * (group.size > 2)
+                words = self.name_llr([index], named)
+                disputes[index] = min(self.name_llr([index], named, NAME_TRUST_FOR_CONFIDENCE) - words, 0)
+                words += unnamed_llr[index] * (group.size > 2)
                 odds[index] = (
-                    self._odds(crowd, [index], others, group.size - 1, [root], MARGIN - words) + words
+                    self._odds(cohort, [index], others, group.size - 1, [root], LINK_LOG_ODDS - words) + words
                 )
-                doubts[index] = doubles / (group.size - 1 - ONE_OFF) * math.exp(-words)
+                doubts[index] = false_matches / (group.size - 1 - ONE_OFF) * math.exp(-words)
         fits = sigmoid(odds) / (1 + doubts)
-        roots = np.where((odds >= MARGIN) & (fits >= LEAST_FIT), roots, len(roots) + np.arange(len(roots)))
+        roots = np.where((odds >= LINK_LOG_ODDS) & (fits >= LEAST_FIT), roots, len(roots) + np.arange(len(roots)))
         fits /= fits + (1 - fits) * np.exp(-disputes)
         return Links(roots, np.where(np.bincount(roots)[roots] > 1, fits, 1.0))
 
-    def by_words(self, first: Sequence[int], second: Sequence[int], trust: float = TRUST_TO_PART) -> float:
+    def name_llr(self, first: Sequence[int], second: Sequence[int], trust: float = NAME_TRUST_FOR_LINKS) -> float:
         """The log ratio of one person to two, from the surest name on each side."""
         one, other = self.names[first[0]], self.names[second[0]]
         if not (one and other):
@@ -140,7 +141,7 @@ class _Linker:
         ratio = compatible(one.name, other.name) * (SAME_FULL_NAME if full else SAME_FIRST_NAME)
         return math.log(1 - both + both * ratio)
 
-    def _unsaid(self) -> Floats:
+    def _unnamed_llr(self) -> Floats:
         """[voices]: the log ratio of a regular to a guest. In many shows, only regulars go unintroduced."""
         sizes = np.array([self.groups[self._root(index)].size for index in range(len(self.voices))])
         talkative = self.seconds >= TALKATIVE
@@ -149,39 +150,39 @@ class _Linker:
             ((nameless & who).sum() + 1) / ((talkative & who).sum() + 2) for who in (sizes > 2, sizes == 1)
         )
         return np.asarray(
-            nameless * np.clip(np.log(regulars / guests), 0, MOST_UNSAID) * (len(self.groups) >= FEWEST)
+            nameless * np.clip(np.log(regulars / guests), 0, MAX_UNNAMED_LLR) * (len(self.groups) >= MIN_COHORT)
         )
 
     def _odds(
-        self, crowd: Crowd, first: list[int], second: list[int], size: int, roots: list[int], needed: float
+        self, cohort: Cohort, first: list[int], second: list[int], size: int, roots: list[int], needed: float
     ) -> float:
-        """The log odds that `first` belongs with the `size` voices for which `second` speaks.
+        """The log odds that `first` belongs with the `size` voices whose exemplars are `second`.
 
         Odds that cannot reach `needed` are not worked out in full.
         """
         score = self._score(first, second)
-        brief = min(self.seconds[first].sum(), self.seconds[second].sum()) < BRIEF
-        if brief or not crowd.is_telling or score + MOST_CREDIT < needed:
+        brief = min(self.seconds[first].sum(), self.seconds[second].sum()) < MIN_NORMALIZED_SECONDS
+        if brief or not cohort.is_large_enough or score + MAX_SCORE_OFFSET < needed:
             return score - math.log(len(self.voices) / size)
-        level = max(crowd.level(side, self._pooled(side), roots) for side in (first, second))
-        # However far off the strangers are, the extractor must find the two alike.
+        level = max(cohort.level(side, self._pooled(side), roots) for side in (first, second))
+        # Normalization may add only so much to the raw score.
         expected = min(size - ONE_OFF, MOST_EXPECTED)
-        return min(crowd.against_chance(score, level) + math.log(expected), score + MOST_CREDIT)
+        return min(cohort.normalized(score, level) + math.log(expected), score + MAX_SCORE_OFFSET)
 
-    def _meetings(self, pairs: Iterable[tuple[int, int]]) -> Iterable[tuple[int, int, _Group, _Group]]:
-        """The smaller and the larger group of each pair, as they are by then, unless they have met so."""
+    def _group_pairs(self, pairs: Iterable[tuple[int, int]]) -> Iterable[tuple[int, int, _Group, _Group]]:
+        """The current smaller and larger group of each pair, unless those two were compared already."""
         met = set()
         for pair in pairs:
             small, large = sorted(map(self._root, pair), key=lambda root: (self.groups[root].size, root))
             one, other = self.groups[small], self.groups[large]
-            if small != large and (meeting := (small, one.size, large, other.size)) not in met:
-                met.add(meeting)
+            if small != large and (key := (small, one.size, large, other.size)) not in met:
+                met.add(key)
                 yield small, large, one, other
 
-    def _disagree(self, first: list[int], second: list[int], least: float) -> bool:
+    def _vetoed(self, first: list[int], second: list[int], least: float) -> bool:
         scores = self.extractor.compare([self.voices[i] for i in first], [self.voices[j] for j in second])
         return bool(
-            (scores[np.minimum.outer(self.seconds[first], self.seconds[second]) >= TELLING] < least).any()
+            (scores[np.minimum.outer(self.seconds[first], self.seconds[second]) >= MIN_RELIABLE_SECONDS] < least).any()
         )
 
     def _score(self, first: list[int], second: list[int]) -> float:
@@ -194,9 +195,9 @@ class _Linker:
             return self.voices[members[0]]
         return self.extractor.pool([self.voices[index] for index in members])
 
-    def _crowd(self) -> Crowd:
-        leaders = [self.voices[group.delegates[0]] for group in self.groups.values()]
-        return Crowd(leaders, list(self.groups), self.extractor)
+    def _cohort(self) -> Cohort:
+        longest = [self.voices[group.exemplars[0]] for group in self.groups.values()]
+        return Cohort(longest, list(self.groups), self.extractor)
 
     def _root(self, index: int) -> int:
         while self.parents[index] != index:
@@ -204,16 +205,16 @@ class _Linker:
         return index
 
     def _join(self, small: int, large: int) -> None:
-        def sureness(index: int) -> tuple[float, int]:
+        def name_rank(index: int) -> tuple[float, int]:
             return (-name.confidence if (name := self.names[index]) else 0, index)
 
         one, other = self.groups.pop(small), self.groups[large]
-        longest = sorted(one.delegates + other.delegates, key=lambda index: (-self.seconds[index], index))
-        named = sorted(one.named + other.named, key=sureness)
+        longest = sorted(one.exemplars + other.exemplars, key=lambda index: (-self.seconds[index], index))
+        named = sorted(one.named + other.named, key=name_rank)
         other.recordings.update(one.recordings)
-        self.groups[large] = _Group(one.size + other.size, longest[:DELEGATES], named[:2], other.recordings)
+        self.groups[large] = _Group(one.size + other.size, longest[:EXEMPLARS], named[:2], other.recordings)
         self.parents[small] = large
 
 
 def _needed(one: _Group, other: _Group) -> float:
-    return MARGIN + SPLIT_PENALTY * (not one.recordings.isdisjoint(other.recordings))
+    return LINK_LOG_ODDS + SPLIT_PENALTY * (not one.recordings.isdisjoint(other.recordings))

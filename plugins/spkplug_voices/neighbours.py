@@ -28,19 +28,19 @@ def likely_pairs(
 def _nearest(vectors: Floats, owners: Ints) -> Ints:
     """[voices, NEIGHBOURS], padded with -1."""
     found = np.full((len(vectors), NEIGHBOURS), -1)
-    closeness = np.full(found.shape, -np.inf, np.float32)
+    similarity = np.full(found.shape, -np.inf, np.float32)
     for cell in _cells(vectors):
         cosines = vectors[cell] @ vectors[cell].T
         cosines[owners[cell][:, None] == owners[cell]] = -np.inf
         rows = np.arange(len(cell))
         for _ in range(NEIGHBOURS):
-            best, weakest = cosines.argmax(axis=1), closeness[cell].argmin(axis=1)
-            better = cosines[rows, best] > closeness[cell, weakest]
+            best, weakest = cosines.argmax(axis=1), similarity[cell].argmin(axis=1)
+            better = cosines[rows, best] > similarity[cell, weakest]
             if not better.any():
                 break
             new = better & (found[cell] != cell[best][:, None]).all(axis=1)
             found[cell[new], weakest[new]] = cell[best[new]]
-            closeness[cell[new], weakest[new]] = cosines[rows[new], best[new]]
+            similarity[cell[new], weakest[new]] = cosines[rows[new], best[new]]
             cosines[rows, best] = -np.inf
     return found
 

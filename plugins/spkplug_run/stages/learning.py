@@ -1,4 +1,4 @@
-"""`--learn`: keep the voices that words have named beyond doubt. A guess must not harden into fact."""
+"""Learn: with `--learn`, keep the voices that words have named beyond doubt."""
 
 import logging
 from collections import defaultdict
@@ -8,10 +8,11 @@ from pathlib import Path
 
 from spkplug import Candidate, Extractor, SpkplugError, Voiceprint, name_key
 from spkplug_media.workers import Workers
-from spkplug_run.people import Appearance, by_voice
-from spkplug_run.recording import Recording
+from spkplug_run.records import Person, Recording, by_voice, everyone_in
+from spkplug_run.setup import Setup
+from spkplug_run.stages.naming import given
 from spkplug_voices.clips import CLIPS, changing, clean_clips, save
-from spkplug_voices.library import LEARNED, Library, Voices
+from spkplug_voices.library import LEARNED, Library
 from spkplug_voices.linking import alike
 from spkplug_voices.name_forms import LIKELY, name_words
 
@@ -23,18 +24,22 @@ RECORDINGS = 2  # Clips from two rooms describe the voice more than the room.
 TITLES = frozenset(["mr", "mrs", "ms", "miss", "dr", "prof", "sir", "senator", "president", "the"])
 
 
-def learn(
-    everyone: Sequence[Appearance], library: Library, known: Voices, extractor: Extractor, workers: Workers
-) -> dict[str, list[Path]]:
-    """Save clips of each newly named voice, and return them by name. `known` is the whole library."""
+def learn(recordings: Sequence[Recording], library: Library, setup: Setup, workers: Workers) -> dict[str, list[Path]]:
+    """Save clips of each newly named voice, and return them by name."""
+    extractor, known = setup.extractor, setup.voices
+    if setup.is_fallback:
+        log.warning("Nothing is learned with the fallback extractor.")
+    if setup.is_fallback or not extractor:
+        return {}
+    homes = {person: each for each in recordings if each.job.media_files for person in each.people}
     claims = defaultdict(list)
-    for group in by_voice(everyone):
-        if teachers := _teachers(group):
-            claims[name_key(teachers[0].speaker.label)].append(teachers)
-    names, lessons = library.names, []
+    for group in by_voice(each for each in everyone_in(recordings) if each in homes):
+        if donors := _donors(group):
+            claims[name_key(donors[0].speaker.label)].append(donors)
+    names, chosen = library.names, []
     for key, rivals in sorted(claims.items()):
-        rivals.sort(key=lambda teachers: -_voice(teachers, extractor).seconds)
-        voice, *others = (_voice(teachers, extractor) for teachers in rivals)
+        rivals.sort(key=lambda donors: -_voice(donors, extractor).seconds)
+        voice, *others = (_voice(donors, extractor) for donors in rivals)
         name = rivals[0][0].speaker.label
         if key in names:
             reason = "the library has that name, with another voice"
@@ -45,14 +50,14 @@ def learn(
         ):
             reason = "the voice sounds like someone in the library"
         else:
-            lessons.append(rivals[0])
+            chosen.append(rivals[0])
             continue
         log.warning(f"Did not learn {name}: {reason}. `spkplug enroll` settles it.")
-    tasks = [[(each.recording, each.person.id) for each in teachers] for teachers in lessons]
+    tasks = [[(homes[each], each.id) for each in donors] for donors in chosen]
     outcomes = workers.map(partial(_cut, extractor), tasks, "Cutting clips", heavy=len(tasks) > 8)
     saved = {}
-    for teachers, clips in zip(lessons, outcomes, strict=True):
-        speaker = min((each.speaker for each in teachers), key=lambda speaker: speaker.confidence)
+    for donors, clips in zip(chosen, outcomes, strict=True):
+        speaker = min((each.speaker for each in donors), key=lambda speaker: speaker.confidence)
         try:
             if isinstance(clips, SpkplugError):
                 raise clips
@@ -69,11 +74,10 @@ def learn(
     return saved
 
 
-def _teachers(group: Sequence[Appearance]) -> list[Appearance]:
-    """The appearances of one voice to cut clips from: first of all, where the name was said."""
-    people = [each.person for each in group]
-    matches = [match for each in people for match in (*each.matched, *each.recalled)]
-    if any(each.corrected for each in people) or any(match.confidence >= LIKELY for match in matches):
+def _donors(group: Sequence[Person]) -> list[Person]:
+    """The appearances of one voice to cut clips from. Those where the name was said come first."""
+    matches = [match for each in group for match in (*each.matched, *each.recalled)]
+    if any(each.speaker.source == "correction" for each in group) or any(match.confidence >= LIKELY for match in matches):
         return []
     sure = [
         each
@@ -81,18 +85,18 @@ def _teachers(group: Sequence[Appearance]) -> list[Appearance]:
         if each.speaker.source in ("text", "transcript")
         and each.speaker.confidence >= BEYOND_DOUBT
         and _is_full(each.speaker.label)
-        and each.person.voice
-        and each.person.voice.seconds >= LEAST_SPEECH
+        and each.voice
+        and each.voice.seconds >= LEAST_SPEECH
     ]
     if len({name_key(each.speaker.label) for each in sure}) > 1:
         return []
-    sure.sort(key=lambda each: (-_own_confidence(each), -each.fit, each.person.content))
+    sure.sort(key=lambda each: (-_own_confidence(each), -each.fit, each.content))
     return sure[:RECORDINGS]
 
 
-def _own_confidence(each: Appearance) -> float:
-    said = (hint.confidence for hint in each.person.said if hint.name == each.speaker.name)
-    return 1.0 if each.person.given else max(said, default=0.0)
+def _own_confidence(each: Person) -> float:
+    said = (hint.confidence for hint in each.said if hint.name == each.speaker.name)
+    return 1.0 if given(each) else max(said, default=0.0)
 
 
 def _is_full(name: str) -> bool:
@@ -101,8 +105,8 @@ def _is_full(name: str) -> bool:
     return sum(len(word) > 1 and word not in TITLES for word in words) > 1
 
 
-def _voice(teachers: Sequence[Appearance], extractor: Extractor) -> Voiceprint:
-    return extractor.pool([each.person.voice for each in teachers if each.person.voice])
+def _voice(donors: Sequence[Person], extractor: Extractor) -> Voiceprint:
+    return extractor.pool([each.voice for each in donors if each.voice])
 
 
 def _cut(extractor: Extractor, sources: list[tuple[Recording, str]], threads: int) -> dict[str, bytes]:

@@ -1,0 +1,1 @@
+"""One module for each stage that `spkplug_run.pipeline` lists."""

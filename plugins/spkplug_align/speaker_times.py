@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from spkplug import Floats, Result, Seconds
+from spkplug import Floats, Result, Seconds, Segment
 from spkplug.spans import covered, merge_spans
 
 PAUSE: Seconds = 0.3  # A turn goes on across a pause this short.
@@ -22,6 +22,18 @@ def solo_spans(result: Result, ids: Collection[str]) -> Floats:
     edges = np.unique(times)
     pieces = np.stack([edges[:-1], edges[1:]], axis=1)
     return merge_spans(pieces[(covered(pieces, own) > 1e-6) & (covered(pieces, times[~theirs]) < 1e-6)])
+
+
+def neighbourhoods(result: Result) -> dict[str, Result]:
+    """By speaker id, only the turns near theirs. Asking these about every speaker takes linear time."""
+    turns = sorted(result.turns())
+    starts = np.array([turn[0] for turn in turns])
+    reaches = np.maximum.accumulate([turn[1] for turn in turns])
+    near: dict[str, set[int]] = defaultdict(set)
+    for start, end, id in turns:
+        near[id].update(range(reaches.searchsorted(start - PAUSE), starts.searchsorted(end + PAUSE, "right")))
+    segments = [Segment(*turn) for turn in turns]
+    return {id: Result("", tuple(segments[at] for at in sorted(own))) for id, own in near.items()}
 
 
 def clearest_times(result: Result, ids: Collection[str], count: int) -> list[Seconds]:

@@ -8,7 +8,18 @@ from weakref import WeakValueDictionary
 
 import attrs
 
-from spkplug import Analysis, Component, Extractor, Floats, InputError, Media, Result, Transcriber, Transcription, Word
+from spkplug import (
+    Analysis,
+    Component,
+    Extractor,
+    Floats,
+    InputError,
+    Media,
+    Result,
+    Transcriber,
+    Transcription,
+    Word,
+)
 from spkplug.contracts import blaming
 from spkplug_media.recorded import MICROPHONES, RecordedAudio, audio_of, open_audio
 from spkplug_media.sources import Mix, Source
@@ -90,12 +101,22 @@ def transcribe_source(
             made = transcriber.transcribe(chunks, spans, language, names, threads or available_cores())
             return [[_word_row(each) for each in made.words], made.language, list(made.notices)]
 
-    key = ("words", audio.hashes[source.number], source.key, transcriber.cache_key(), speech[0], language, names)
+    key = (
+        "words",
+        audio.hashes[source.number],
+        source.key,
+        transcriber.cache_key(),
+        speech[0],
+        language,
+        names,
+    )
     words, found, notices = remembered(key, compute, audio.cache)
     return Transcription(tuple(Word(*each) for each in words), found, tuple(notices))
 
 
-def get_ready(paths: Iterable[Path], extractor: Extractor, track: int | None = None, cache: bool = True) -> bool:
+def get_ready(
+    paths: Iterable[Path], extractor: Extractor, track: int | None = None, cache: bool = True
+) -> bool:
     """Prepare the extractor if any file needs it, and say whether the work is worth several processes."""
     seconds = 0.0
     for path in paths:
@@ -140,7 +161,11 @@ def _analysis(
 def _key_of(result: Result, extractor: Extractor) -> object:
     assert result.media
     microphones = result.extra.get(MICROPHONES, ())
-    return (microphones if len(microphones) > 1 else result.media.hash, result.media.track, *extractor.cache_key())
+    return (
+        microphones if len(microphones) > 1 else result.media.hash,
+        result.media.track,
+        *extractor.cache_key(),
+    )
 
 
 def _shown(audio: RecordedAudio, source: Source, progress: Progress | None, doing: str) -> Iterable[Floats]:

@@ -56,7 +56,11 @@ def open_audio(
     if multitrack and not isinstance(files, InMemory):
         folder = Path(media.path).parent
         extra[MICROPHONES] = [
-            {"path": Path(os.path.relpath(_real(path), folder)).as_posix(), "hash": hashes[path], "track": number}
+            {
+                "path": Path(os.path.relpath(_real(path), folder)).as_posix(),
+                "hash": hashes[path],
+                "track": number,
+            }
             for path, number in dict.fromkeys((Path(str(each.path)), each.track) for each in sources)
         ]
     notice = info.track_notice() if track is None and not multitrack else None
@@ -70,9 +74,13 @@ def audio_of(result: Result) -> Source | Mix:
         raise InputError(f"{result.recording}: this result was made without audio.")
     first = Path(result.media.path)
     try:
-        files = [(first.parent / f["path"], f["hash"], int(f["track"])) for f in result.extra.get(MICROPHONES, ())]
+        files = [
+            (first.parent / f["path"], f["hash"], int(f["track"])) for f in result.extra.get(MICROPHONES, ())
+        ]
     except (TypeError, ValueError, KeyError) as error:
-        raise InputError(f"{result.recording}: its list of microphones is damaged. Run spkplug again.") from error
+        raise InputError(
+            f"{result.recording}: its list of microphones is damaged. Run spkplug again."
+        ) from error
     sources = []
     for path, content, track in files or [(first, result.media.hash, result.media.track)]:
         if not path.is_file() or content_hash(path) != content:

@@ -34,7 +34,7 @@ def available_cores() -> int:
 
 
 def jobs_within_memory(needed: int) -> int:
-    """The default number of workers where each needs this many bytes. They take at most half the free memory."""
+    """How many workers to start if each needs this many bytes. They take at most half the free memory."""
     if (jobs := min(available_cores() // CORES_FOR_A_LARGE_MODEL, MAX_DEFAULT_JOBS)) < 2:
         return 1
     import psutil

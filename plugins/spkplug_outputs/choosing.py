@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from spkplug import Components, Format, UsageError
-from spkplug_media.container import MEDIA_SUFFIXES
+from spkplug_media.folders import is_media
 
 # Someone who names such a file wants that file, and not a folder of JSON by that name.
 _DOCUMENTS = """
     7z aaf cap dfxp doc docm dot dotx edl epub fcpxml fdx gif gz htm idx itt jpeg jpg json5 jsonl key log lrc
     markdown mcc mht ndjson numbers odp ods odt pages parquet pdf png ppt pptx rar rst rtf sami sbv scc smi
     sqlite stl sub sup svg tar tex text toml trs tsv ttml wpd xhtml xls xlsb xlsm xlsx xml xps yaml yml zip"""
-FILE_SUFFIXES = MEDIA_SUFFIXES | {f".{suffix}" for suffix in _DOCUMENTS.split()}
+DOCUMENT_SUFFIXES = frozenset(f".{suffix}" for suffix in _DOCUMENTS.split())
 
 
 def choose_formats(
@@ -28,7 +28,7 @@ def choose_formats(
     if path and not (path.is_dir() or str(output).endswith(("/", os.sep))):
         named = _by_name(path, installed)
         writers = [each for each in named if each.can_write()]
-        if not writers and (named or path.suffix.lower() in FILE_SUFFIXES):
+        if not writers and (named or is_media(path) or path.suffix.lower() in DOCUMENT_SUFFIXES):
             suffixes = sorted({each.suffixes[0] for each in installed if each.can_write()})
             raise UsageError(
                 f"-o {path}: spkplug cannot write {path.suffix}. It writes {', '.join(suffixes)}. "

@@ -114,7 +114,7 @@ def run(
 
 
 def run_all(inputs: AnyPath | Iterable[AnyPath], **options: Unpack[Options]) -> Batch:
-    """Name the speakers of files and folders together. A failed input goes to `failures`, and stops nothing."""
+    """Name the speakers of files and folders together. A failed input only goes to `failures`."""
     batch = Batch(several(inputs), *split_options(options))
     batch.results.update((job.path, result) for job, result in batch)
     return batch
@@ -141,7 +141,8 @@ def as_input(given: AnyInput) -> AnyPath | InMemory:
     if isinstance(given, tuple | list) and len(given) == 2:
         return InMemory.from_samples(*given)
     if not isinstance(given, tuple) and hasattr(given, "read"):
-        return InMemory.from_file(given, Path(name).name if isinstance(name := getattr(given, "name", 0), str) else "audio")
+        path = getattr(given, "name", None)
+        return InMemory.from_file(given, Path(path).name if isinstance(path, str) else "audio")
     raise UsageError(
         f"Expected a path, (samples, rate), a waveform dict or a binary file, not {type(given).__name__}."
     )

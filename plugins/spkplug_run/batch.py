@@ -51,15 +51,19 @@ class Batch:
         formats, is_file = choose_formats(settings.output, settings.formats, components)
         # A cluster's workers have folders of their own to start from.
         voices = settings.voices and (settings.voices.absolute() if settings.scheduler else settings.voices)
-        self.library = voices and Library.scan(voices, registry)
+        self.library = Library.scan(voices, registry) if voices else None
         self.setup = Setup.checked(settings, components, self.library)
         search = Search(registry, settings, times_text=self.setup.transcriber is not None)
         jobs = search.jobs(inputs)
         self.skipped, self.failures = search.skipped, search.failures
-        read = [path for job in jobs for path in (*job.media_files, job.transcript, job.cast_file, *job.notes)]
+        read = [
+            path for job in jobs for path in (*job.media_files, job.transcript, job.cast_file, *job.notes)
+        ]
         read += [settings.transcript, *(clip.path for clip in (self.library.clips if self.library else ()))]
         protected = {path.resolve() for path in read if isinstance(path, Path)}
-        self.outputs = Outputs(settings.output_path, formats, is_file, settings.force, protected, command, registry)
+        self.outputs = Outputs(
+            settings.output_path, formats, is_file, settings.force, protected, command, registry
+        )
         self.failures |= self.outputs.plan({job.path: job.place for job in jobs})
         self.jobs = [job for job in jobs if job.path not in self.failures]
 
@@ -103,7 +107,9 @@ class Batch:
             workers = attrs.evolve(workers, jobs=workers.jobs or jobs_within_memory(setup.transcriber.memory))
             if min(workers.jobs or 1, len(self.jobs)) > 1:
                 cache.prepare(setup.transcriber)  # Here, where its download can show progress.
-        largest_first = sorted(self.jobs, key=lambda job: -job.path.stat().st_size if job.path.exists() else 0)
+        largest_first = sorted(
+            self.jobs, key=lambda job: -job.path.stat().st_size if job.path.exists() else 0
+        )
         heavy = setup.is_heavy or len(self.jobs) >= MANY
         outcomes = workers.map(partial(pipeline.process, setup), largest_first, "Processing", heavy)
         by_job, recordings = dict(zip(largest_first, outcomes, strict=True)), []

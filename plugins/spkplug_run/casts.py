@@ -22,7 +22,9 @@ def given_name(text: str, library: Mapping[str, str]) -> str:
     try:
         return _one_name(as_text(text), library)
     except ValueError as error:
-        raise UsageError(f'--cast "{text[:80]}": {error}. Give one name each time: --cast Ada --cast Ben.') from None
+        raise UsageError(
+            f'--cast "{text[:80]}": {error}. Give one name each time: --cast Ada --cast Ben.'
+        ) from None
 
 
 def read_cast(path: Path, library: Mapping[str, str], encoding: str | None) -> list[str]:

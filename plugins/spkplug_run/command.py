@@ -7,7 +7,15 @@ from pathlib import Path
 
 import attrs
 
-from spkplug import Command, Registry, UsageError, add_component_arguments, components_from, default_registry, progress
+from spkplug import (
+    Command,
+    Registry,
+    UsageError,
+    add_component_arguments,
+    components_from,
+    default_registry,
+    progress,
+)
 
 log = logging.getLogger("spkplug")
 _PATH_OPTIONS = ("voices", "transcript", "output", "model")
@@ -38,8 +46,15 @@ class RunCommand(Command):
         add("--transcript", metavar="PATH", help="Use this transcript, or the matching ones in this folder.")
         add("--encoding", metavar="NAME", help="Read text that is not Unicode as this, such as cp1252.")
         add = parser.add_argument_group("speakers and names").add_argument
-        add("--voices", metavar="DIR", help="Name people from the clips in DIR/<Name>/ or DIR/<Name>.<media>.")
-        add("--cast", metavar="NAME", action="append", help="Give only these names, as spelt here. May repeat.")
+        add(
+            "--voices", metavar="DIR", help="Name people from the clips in DIR/<Name>/ or DIR/<Name>.<media>."
+        )
+        add(
+            "--cast",
+            metavar="NAME",
+            action="append",
+            help="Give only these names, as spelt here. May repeat.",
+        )
         add("--speakers", metavar="N|MIN-MAX", help="Find this many speakers in each recording.")
         add(
             "--min-confidence",
@@ -70,7 +85,11 @@ class RunCommand(Command):
         add("--no-cache", dest="cache", action="store_false", help="Neither read nor store cached results.")
         add("--model", metavar="FILE", type=Path, help="Use this labeler or resolver from `spkplug train`.")
         add_component_arguments(parser)
-        self._options = [(each.dest, each.option_strings[-1], each.default) for each in parser._actions if each.option_strings]
+        self._options = [
+            (each.dest, each.option_strings[-1], each.default)
+            for each in parser._actions
+            if each.option_strings
+        ]
 
     def run(self, arguments: Namespace, registry: Registry) -> int:
         from spkplug_media.memory import InMemory
@@ -82,9 +101,13 @@ class RunCommand(Command):
         inputs = arguments.inputs
         if "-" in inputs:
             if len(inputs) > 1 or sys.stdin.isatty():
-                raise UsageError("- reads one recording from a pipe, so give it alone: spkplug run - < talk.mp3")
+                raise UsageError(
+                    "- reads one recording from a pipe, so give it alone: spkplug run - < talk.mp3"
+                )
             inputs = [InMemory.from_file(sys.stdin.buffer, "stdin")]
-        batch = Batch(inputs, settings, components_from(arguments, registry), progress, self._words(arguments))
+        batch = Batch(
+            inputs, settings, components_from(arguments, registry), progress, self._words(arguments)
+        )
         try:
             (print_plan if arguments.dry_run else carry_out)(batch)
         finally:
@@ -97,13 +120,20 @@ class RunCommand(Command):
         return int(bool(batch.failures or not batch.jobs))
 
     def _words(self, arguments: Namespace) -> list[str | Path]:
-        """This command, for `enroll` to show as the one to run again. --force is for once, so it is left out."""
-        words: list[str | Path] = [self.name, *(each if each == "-" else Path(each) for each in arguments.inputs)]
+        """This command, for `enroll` to show as the one to run again, but without --force."""
+        words: list[str | Path] = [
+            self.name,
+            *(each if each == "-" else Path(each) for each in arguments.inputs),
+        ]
         for dest, flag, default in self._options:
             value = getattr(arguments, dest, default)
             if dest == "force" or value == default:
                 continue
             for each in value if isinstance(value, list) else [value]:
                 text = "=".join(each) if isinstance(each, tuple) else str(each)
-                words += [flag] if isinstance(each, bool) else [flag, Path(text) if dest in _PATH_OPTIONS else text]
+                words += (
+                    [flag]
+                    if isinstance(each, bool)
+                    else [flag, Path(text) if dest in _PATH_OPTIONS else text]
+                )
         return ["-o" if word == "--output" else word for word in words]

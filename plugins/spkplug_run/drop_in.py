@@ -47,13 +47,13 @@ class Diarization(core.Annotation):  # type: ignore[misc]
 
 
 class Pipeline:
-    """Loads its models and voices once. Threads may share it. It takes `run`'s keywords, and writes no files."""
+    """Takes `run`'s keywords, and loads its models and voices once. Threads may share it."""
 
     def __init__(self, **options: Unpack[Options]) -> None:
         if unfit := [name for name in ("output", "formats", "learn", "scheduler") if options.get(name)]:
             raise UsageError(f"A Pipeline only returns annotations. For `{unfit[0]}`, call `spkplug.run`.")
         settings, components, progress = split_options(options)
-        library = settings.voices and Library.scan(settings.voices, components.registry)
+        library = Library.scan(settings.voices, components.registry) if settings.voices else None
         setup = Setup.checked(settings, components, library).for_audio((), library, Workers())
         self._setup = attrs.evolve(setup, progress=progress)
         is_safe = setup.extractor and setup.extractor.thread_safe and not setup.transcriber
@@ -82,14 +82,19 @@ class Pipeline:
         voices = {key: p.voice.vector for p in recording.people if p.voice for key in (p.speaker.name, p.id)}
         size = len(next(iter(voices.values()), ()))
         vectors = [voices.get(label, np.zeros(size, np.float32)) for label in annotation.labels()]
-        annotation.result, annotation.speaker_embeddings = result, np.array(vectors).reshape(len(vectors), size)
+        annotation.result, annotation.speaker_embeddings = (
+            result,
+            np.array(vectors).reshape(len(vectors), size),
+        )
         return annotation
 
     def to(self, device: object) -> Self:
         """Does nothing, since spkplug runs on the CPU. pyannote's callers expect it."""
         return self
 
-    def _setup_for(self, count: SpeakerCount | None, hook: Callable[..., object] | None, file: object) -> Setup:
+    def _setup_for(
+        self, count: SpeakerCount | None, hook: Callable[..., object] | None, file: object
+    ) -> Setup:
         setup = self._setup
         if count:
             setup = attrs.evolve(setup, settings=attrs.evolve(setup.settings, speakers=count))

@@ -10,12 +10,11 @@ from pathlib import Path
 
 import attrs
 
-from spkplug import InputError, Registry, SpkplugError, Timing, UsageError, probe, read_all
+from spkplug import InputError, Registry, Result, SpkplugError, Timing, UsageError, probe, read_all
 from spkplug.reading import Probe, readable
 from spkplug_media.folders import as_text, by_stem, files_under, folded, is_media, matching
-from spkplug_outputs.manifest import Manifests
-from spkplug import Result
 from spkplug_media.memory import InMemory
+from spkplug_outputs.manifest import Manifests
 from spkplug_run.records import Job
 from spkplug_run.settings import AnyPath, Settings
 from spkplug_run.sidecars import Sidecars, is_sidecar
@@ -64,7 +63,9 @@ class Search:
         jobs = []
         for job in found.values():
             if job.media:
-                jobs += [attrs.evolve(first, transcript=paired[first])] if (first := firsts.get(job.path)) else []
+                jobs += (
+                    [attrs.evolve(first, transcript=paired[first])] if (first := firsts.get(job.path)) else []
+                )
             elif (real := job.path.resolve()) in taken:
                 continue
             elif real in spare and job.path not in named:
@@ -91,7 +92,9 @@ class Search:
         elif root.is_file():
             yield self._job(root, Path(root.stem))
         elif root.is_dir():
-            for path in files_under(root, [folder for folder in (self.settings.voices, self.settings.output_path) if folder]):
+            for path in files_under(
+                root, [folder for folder in (self.settings.voices, self.settings.output_path) if folder]
+            ):
                 if is_sidecar(path):
                     self.skipped[path] = SIDECAR
                 elif path.name.startswith("~$") or not (is_media(path) or readable(path, self.registry)):
@@ -107,7 +110,9 @@ class Search:
             self.failures[root] = InputError(f"{root}: no such file or folder. Inputs are local files.")
 
     def _job(self, path: Path, place: Path) -> Job:
-        return Job(path, place, transcript=path) if readable(path, self.registry) else Job(path, place, (path,))
+        return (
+            Job(path, place, transcript=path) if readable(path, self.registry) else Job(path, place, (path,))
+        )
 
     def _near(self, job: Job) -> list[Path]:
         return self._sidecars.transcripts(job.path) if job.media_files else []
@@ -134,12 +139,21 @@ class Search:
                 "--transcript goes with media. To name a transcript alone, give it as the input."
             )
         if not transcript.is_dir():
-            if len(jobs) > 1 and len(read_all(transcript, self.registry, encoding=self.settings.encoding)) < 2:
+            if (
+                len(jobs) > 1
+                and len(read_all(transcript, self.registry, encoding=self.settings.encoding)) < 2
+            ):
                 raise UsageError(
                     f"--transcript {transcript} holds one recording, not several. Give a folder."
                 )
             return dict.fromkeys(jobs, transcript)
-        index = by_stem([path for path in files_under(transcript) if readable(path, self.registry) and not is_sidecar(path)])
+        index = by_stem(
+            [
+                path
+                for path in files_under(transcript)
+                if readable(path, self.registry) and not is_sidecar(path)
+            ]
+        )
         namesakes = Counter(folded(job.path.stem) for job in jobs)
         paired: dict[Job, Path | Result | None] = {}
         for job in jobs:

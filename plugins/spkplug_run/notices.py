@@ -25,7 +25,9 @@ def advice_for(recording: Recording, result: Result, setup: Setup) -> str | None
     if has_name:
         return None if recording.has_words else no_words
     parts = ["nobody was named."]
-    guesses = [(c, each.id) for each in result.speakers for c in each.candidates[:1] if c.confidence >= LEAST_GUESS]
+    guesses = [
+        (c, each.id) for each in result.speakers for c in each.candidates[:1] if c.confidence >= LEAST_GUESS
+    ]
     guesses.sort(key=lambda guess: -guess[0].confidence)
     if guesses:
         shown = ", ".join(f"{c.name} for {id} ({c.confidence:.2f})" for c, id in guesses[:GUESSES_SHOWN])
@@ -41,7 +43,9 @@ def advice_for(recording: Recording, result: Result, setup: Setup) -> str | None
         parts.append("The words do not show who anyone is.")
     hint = "`spkplug review` or `spkplug edit` names a voice in a JSON result"
     wants_cast = recording.has_words and not recording.people[0].context.cast
-    return " ".join([*parts, f"A --cast may settle it, and {hint}." if wants_cast and guesses else f"{hint}."])
+    return " ".join(
+        [*parts, f"A --cast may settle it, and {hint}." if wants_cast and guesses else f"{hint}."]
+    )
 
 
 def report_advice(advice: Sequence[tuple[Recording, str]]) -> None:
@@ -77,4 +81,6 @@ def report_unused_hints(recordings: Sequence[Recording], setup: Setup) -> None:
             log.info(f"{where} it was made for another recording or audio track named {each.recording}.")
     if elsewhere:
         more = f" and {len(elsewhere) - MOST_SHOWN} more" if len(elsewhere) > MOST_SHOWN else ""
-        log.warning(f"{FILE}, {', '.join(elsewhere[:MOST_SHOWN])}{more}: no recording in this run has that name.")
+        log.warning(
+            f"{FILE}, {', '.join(elsewhere[:MOST_SHOWN])}{more}: no recording in this run has that name."
+        )

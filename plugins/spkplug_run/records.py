@@ -128,7 +128,7 @@ class Person:
     by_ear: frozenset[str] = frozenset()
     group: int | str = 0
     fit: float = 1.0
-    speaker: Speaker = Speaker("")
+    speaker: Speaker = attrs.field(default=Speaker(""))
 
 
 @attrs.frozen(eq=False)

@@ -54,7 +54,7 @@ def _language(given: str | None) -> str | None:
 
 @attrs.frozen(kw_only=True)
 class Settings:
-    """The options of `spkplug run`, under the same names. `output` is -o, as typed: a final / means a folder."""
+    """The options of `spkplug run`, under the same names. `output` is -o, as typed."""
 
     voices: Path | None = attrs.field(default=None, converter=_path)
     cast: tuple[str, ...] = attrs.field(default=(), converter=several)
@@ -80,7 +80,10 @@ class Settings:
         for wrong, message in (
             (not 0 <= self.min_confidence <= 1, "--min-confidence is a probability, from 0 to 1."),
             (self.learn and not self.voices, "--learn needs --voices, the folder to save clips in."),
-            (self.learn and not self.cache, "--learn cuts its clips from the cached analysis, so it needs the cache."),
+            (
+                self.learn and not self.cache,
+                "--learn cuts its clips from the cached analysis, so it needs the cache.",
+            ),
             (absent, f"--voices {self.voices}: no such folder."),
             (self.jobs is not None and self.jobs < 1, "--jobs must be 1 or more."),
             (self.jobs and self.scheduler, "--jobs is for this machine, so it does not go with --scheduler."),

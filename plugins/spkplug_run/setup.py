@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
-from functools import cached_property
 
 import attrs
 
@@ -66,7 +65,9 @@ class Setup:
                 f"--cast {name}: not in {settings.voices}, so only words can give that name."
                 + "".join(f" Did you mean {names[each]}?" for each in close)
             )
-        spelt = (name for clip in (library.clips if library else ()) if not clip.learned for name in clip.spans)
+        spelt = (
+            name for clip in (library.clips if library else ()) if not clip.learned for name in clip.spans
+        )
         return cls(
             settings=settings,
             components=components,
@@ -93,7 +94,11 @@ class Setup:
             cache.prepare(extractor)
         is_heavy = cache.get_ready(files, extractor, settings.track, settings.cache)
         needs_all = settings.learn or any(job.cast_file for job in jobs)
-        samples = library.embed(extractor, workers, () if needs_all else self.cast, settings.cache) if library else []
+        samples = (
+            library.embed(extractor, workers, () if needs_all else self.cast, settings.cache)
+            if library
+            else []
+        )
         if library and not (library.clips or self.corrections or settings.learn):
             log.warning(f"{library.folder}: holds no voices. It takes <Name>/<clips> or <Name>.<media>.")
         voices = Voices.of(samples, extractor)

@@ -1,19 +1,17 @@
 """What a person sees of a run: its plan, a table of speakers and turns, and whom to name next."""
 
 import logging
-import os
-import shlex
 import sys
 from collections import defaultdict
 from typing import NamedTuple
 
 from spkplug import Result, Seconds, Speaker, UsageError, print_table
 from spkplug.cli.terminal import printable
-from spkplug_align.speaker_times import clearest_times, talk_time
+from spkplug_align.speaker_times import clearest_times, neighbourhoods, talk_time
 from spkplug_outputs.outputs import rendered
-from spkplug_run.records import Job
 from spkplug_outputs.shell import command_line
 from spkplug_run.batch import Batch
+from spkplug_run.records import Job
 
 log = logging.getLogger("spkplug")
 UNNAMED_SHOWN = 10
@@ -38,7 +36,8 @@ def carry_out(batch: Batch) -> None:
             print_result(result)
         elif not outputs.path and outputs.joined is None:
             _print_content(rendered(outputs.formats[0], result))
-        unnamed.add(job, result)
+        if len(batch.jobs) > 1:
+            unnamed.add(job, result)
         done += 1
     if outputs.joined and not outputs.path:
         _print_content(outputs.joined_content())
@@ -117,11 +116,11 @@ class Unnamed:
         self.voices: dict[object, list[_Appearance]] = defaultdict(list)
 
     def add(self, job: Job, result: Result) -> None:
-        talk = talk_time(result)
+        talk, near = talk_time(result), neighbourhoods(result)
         for speaker in (each for each in result.speakers if not each.name and each.source != "correction"):
-            time = next(iter(clearest_times(result, {speaker.id}, 1)), None)
+            times = clearest_times(near[speaker.id], {speaker.id}, 1) if speaker.id in near else []
             self.voices[speaker.voice or (job, speaker.id)].append(
-                _Appearance(talk[speaker.id], job, speaker, time)
+                _Appearance(talk[speaker.id], job, speaker, times[0] if times else None)
             )
 
     def report(self) -> None:
@@ -145,5 +144,3 @@ class Unnamed:
                 "To name one, write JSON too, then: spkplug enroll RESULT.json @TIME NAME --voices DIR"
             )
         log.info("\n".join(lines))
-
-

@@ -93,7 +93,7 @@ def enroll(
         extractor = Components(extractor=choice, registry=registry).create_extractor()
         analysis = analyze(result.media.path, extractor, result.media.track).analysis
         if voice := extractor.voiceprint(analysis, solo_spans(result, ids)):
-            samples = library.listen(extractor, Workers())
+            samples = library.embed(extractor, Workers())
             if name and not force:
                 own = [each for each in samples if not each.clip.learned]
                 conflict = _conflict(voice, name, own, extractor)

@@ -30,7 +30,7 @@ from spkplug import (
     probe,
 )
 from spkplug.reading import readable
-from spkplug_align.speaker_times import solo_spans
+from spkplug_align.speaker_times import neighbourhoods, solo_spans
 from spkplug_media.cache import analyze, get_ready
 from spkplug_media.folders import as_file_name, as_text, by_stem, files_under, is_media, matching
 from spkplug_media.workers import Workers
@@ -133,8 +133,10 @@ class Library:
             raise InputError(f"The name {name[:40]}... is too long for a folder. Give a shorter one.")
         return self.folder / as_file_name(safe)
 
-    def embed(self, extractor: Extractor, workers: Workers, only: Collection[str] = (), cache: bool = True) -> list[Sample]:
-        """The voices in all the clips, or in those of the people in `only`. A useless clip brings a notice."""
+    def embed(
+        self, extractor: Extractor, workers: Workers, only: Collection[str] = (), cache: bool = True
+    ) -> list[Sample]:
+        """The voices in all the clips, or only in those of these people. A useless clip brings a notice."""
         wanted = {name_key(name) for name in only} or set(self.names)
         clips = [clip for clip in self.clips if wanted.intersection(map(name_key, clip.spans))]
         heavy = get_ready([clip.path for clip in clips], extractor, cache=cache)
@@ -191,7 +193,8 @@ def _clip(path: Path, root: Path, texts: list[Path], registry: Registry | None) 
 def _labelled(labels: Result) -> dict[str, Floats | None]:
     """Ids such as MEE009 serve as names here, since the user chose them; SPEAKER_00 does not."""
     chosen = (each for each in labels.speakers if each.name or not _NUMBERED.fullmatch(each.id))
-    return {speaker.label: solo_spans(labels, {speaker.id}) for speaker in chosen}
+    near = neighbourhoods(labels)
+    return {each.label: solo_spans(near[each.id], {each.id}) for each in chosen if each.id in near}
 
 
 def _name_of(stem: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from spkplug import Candidate, Extractor, Floats, Ints, Voiceprint
 from spkplug.arrays import sigmoid
-from spkplug_voices.cohort import MIN_COHORT, MAX_SCORE_OFFSET, Cohort, score_offset
+from spkplug_voices.cohort import MAX_SCORE_OFFSET, MIN_COHORT, Cohort, score_offset
 from spkplug_voices.name_forms import LIKELY, compatible, name_words
 from spkplug_voices.neighbours import likely_pairs
 
@@ -67,7 +67,8 @@ def link(
     pairs = sorted(likely_pairs(voices, recordings, extractor, -MAX_SCORE_OFFSET), reverse=True)
     offset = score_offset(voices, recordings, extractor, LINK_LOG_ODDS)
     linker.agglomerate(
-        ((i, j) for score, i, j in pairs if score + linker.name_llr([i], [j]) >= LINK_LOG_ODDS - offset), offset
+        ((i, j) for score, i, j in pairs if score + linker.name_llr([i], [j]) >= LINK_LOG_ODDS - offset),
+        offset,
     )
     linker.attach((i, j) for _, i, j in pairs)
     return linker.verified()
@@ -94,13 +95,15 @@ class _Linker:
     def agglomerate(self, pairs: Iterable[tuple[int, int]], offset: float) -> None:
         """Merge groups, best match first, if every pair of their exemplars matches. That prevents chaining."""
         for small, large, one, other in self._group_pairs(pairs):
-            odds = self._score(one.exemplars, other.exemplars) + offset + self.name_llr(one.named, other.named)
+            odds = (
+                self._score(one.exemplars, other.exemplars) + offset + self.name_llr(one.named, other.named)
+            )
             odds -= math.log(min(len(self.voices) / other.size, COMPETING))
             if odds >= _needed(one, other) and not self._vetoed(one.exemplars, other.exemplars, 0):
                 self._join(small, large)
 
     def attach(self, pairs: Iterable[tuple[int, int]]) -> None:
-        """Attach voices to centroids: a regular in another room may match those, but no single recording."""
+        """Attach voices to centroids, which match a regular in another room better than one recording."""
         cohort, unnamed_llr = self._cohort(), self._unnamed_llr()
         for small, large, one, other in self._group_pairs(pairs if cohort.is_large_enough else ()):
             if other.size < 2:
@@ -114,7 +117,10 @@ class _Linker:
         roots = np.array([self._root(index) for index in range(len(self.voices))], int)
         cohort, odds, doubts = self._cohort(), np.full(len(roots), np.inf), np.zeros(len(roots))
         disputes = np.zeros(len(roots))
-        false_matches, unnamed_llr = min(FALSE_MATCH_RATE * cohort.size, MAX_FALSE_MATCH_RATE), self._unnamed_llr()
+        false_matches, unnamed_llr = (
+            min(FALSE_MATCH_RATE * cohort.size, MAX_FALSE_MATCH_RATE),
+            self._unnamed_llr(),
+        )
         for index, root in enumerate(roots.tolist()):
             if (group := self.groups[root]).size > 1:
                 others = [each for each in group.exemplars if each != index]
@@ -127,11 +133,15 @@ class _Linker:
                 )
                 doubts[index] = false_matches / (group.size - 1 - ONE_OFF) * math.exp(-words)
         fits = sigmoid(odds) / (1 + doubts)
-        roots = np.where((odds >= LINK_LOG_ODDS) & (fits >= LEAST_FIT), roots, len(roots) + np.arange(len(roots)))
+        roots = np.where(
+            (odds >= LINK_LOG_ODDS) & (fits >= LEAST_FIT), roots, len(roots) + np.arange(len(roots))
+        )
         fits /= fits + (1 - fits) * np.exp(-disputes)
         return Links(roots, np.where(np.bincount(roots)[roots] > 1, fits, 1.0))
 
-    def name_llr(self, first: Sequence[int], second: Sequence[int], trust: float = NAME_TRUST_FOR_LINKS) -> float:
+    def name_llr(
+        self, first: Sequence[int], second: Sequence[int], trust: float = NAME_TRUST_FOR_LINKS
+    ) -> float:
         """The log ratio of one person to two, from the surest name on each side."""
         one, other = self.names[first[0]], self.names[second[0]]
         if not (one and other):
@@ -150,7 +160,9 @@ class _Linker:
             ((nameless & who).sum() + 1) / ((talkative & who).sum() + 2) for who in (sizes > 2, sizes == 1)
         )
         return np.asarray(
-            nameless * np.clip(np.log(regulars / guests), 0, MAX_UNNAMED_LLR) * (len(self.groups) >= MIN_COHORT)
+            nameless
+            * np.clip(np.log(regulars / guests), 0, MAX_UNNAMED_LLR)
+            * (len(self.groups) >= MIN_COHORT)
         )
 
     def _odds(
@@ -182,7 +194,10 @@ class _Linker:
     def _vetoed(self, first: list[int], second: list[int], least: float) -> bool:
         scores = self.extractor.compare([self.voices[i] for i in first], [self.voices[j] for j in second])
         return bool(
-            (scores[np.minimum.outer(self.seconds[first], self.seconds[second]) >= MIN_RELIABLE_SECONDS] < least).any()
+            (
+                scores[np.minimum.outer(self.seconds[first], self.seconds[second]) >= MIN_RELIABLE_SECONDS]
+                < least
+            ).any()
         )
 
     def _score(self, first: list[int], second: list[int]) -> float:

@@ -7,6 +7,7 @@ import attrs
 from spkplug import InputError, Result, Timing, Transcription, Voiceprint
 from spkplug_align.assign import assign_speakers, is_diarized
 from spkplug_align.fit import fit_notices, speaker_spans
+from spkplug_run.inputs import LABELS_ONLY
 from spkplug_run.records import Diarization, Inputs, Transcript
 from spkplug_run.setup import Setup
 from spkplug_run.stages.diarizing import merged
@@ -32,7 +33,11 @@ def align(
     used |= {"words": words} if (words := aligned.result.pipeline.get("words")) else {}
     used |= {"channels": "separate"} if len(diarization.sides) > 1 else {}
     used |= {"transcriber": setup.transcriber.name} if transcriptions and setup.transcriber else {}
-    languages = [setup.settings.language, aligned.result.language, *(each.language for each in transcriptions)]
+    languages = [
+        setup.settings.language,
+        aligned.result.language,
+        *(each.language for each in transcriptions),
+    ]
     result = attrs.evolve(
         aligned.result,
         recording=inputs.job.name,
@@ -47,9 +52,7 @@ def align(
 
 def _without_audio(inputs: Inputs, transcript: Result, setup: Setup) -> Transcript:
     if transcript.segments and not any(each.text for each in transcript.segments) and not transcript.pipeline:
-        raise InputError(
-            f"{inputs.job}: speaker labels without words are read only from --transcript, together with the media."
-        )
+        raise InputError(f"{inputs.job}: {LABELS_ONLY}, together with the media.")
     notices = _count_notices(transcript, setup)
     if not transcript.speakers:
         notices = ("has neither speakers nor media, so it passes through with nobody named.",)
@@ -84,7 +87,9 @@ def _with_recognised_words(
 
 def _with_transcript(transcript: Result, diarization: Diarization, setup: Setup) -> Transcript:
     if Timing.of(transcript) is Timing.UNTIMED:
-        notice = "its transcript has no times, so the audio cannot help to name anyone. --transcribe times it."
+        notice = (
+            "its transcript has no times, so the audio cannot help to name anyone. --transcribe times it."
+        )
         return Transcript(transcript, notices=(notice,))
     if not is_diarized(transcript):
         aligned = assign_speakers(transcript, diarization.result)
@@ -93,7 +98,9 @@ def _with_transcript(transcript: Result, diarization: Diarization, setup: Setup)
     return Transcript(transcript, _voiceprints(transcript, diarization, setup), notices=notices)
 
 
-def _with_found_speakers(result: Result, diarization: Diarization, notices: tuple[str, ...] = ()) -> Transcript:
+def _with_found_speakers(
+    result: Result, diarization: Diarization, notices: tuple[str, ...] = ()
+) -> Transcript:
     used = {each.speaker for each in result.segments}
     used |= {word.speaker for each in result.segments for word in each.words}
     result = attrs.evolve(result, speakers=tuple(each for each in result.speakers if each.id in used))

@@ -29,10 +29,14 @@ def diarize(inputs: Inputs, setup: Setup, threads: int) -> Diarization | None:
         _labelled(_with_ids(side.result, own), source, setup)
         for side, own, source in zip(sides, ids, audio.sources, strict=True)
     ]
-    voiceprints = {own[id]: v for side, own in zip(sides, ids, strict=True) for id, v in side.voiceprints.items()}
+    voiceprints = {
+        own[id]: v for side, own in zip(sides, ids, strict=True) for id, v in side.voiceprints.items()
+    }
     result, asked = merged(results), setup.settings.speakers
     if len(sides) > 1 and asked and not asked.least <= len(result.speakers) <= asked.most:
-        notices.append(f"its channels hold {len(result.speakers)} speakers, although --speakers says otherwise.")
+        notices.append(
+            f"its channels hold {len(result.speakers)} speakers, although --speakers says otherwise."
+        )
     return Diarization(result, voiceprints, analyses, results, tuple(dict.fromkeys(notices)))
 
 
@@ -57,7 +61,7 @@ def _count_for_each(setup: Setup, sources: int) -> SpeakerCount | None:
 
 
 def _numbered(sides: list[Identified]) -> list[dict[str, str]]:
-    """For each side, the `unknown_N` of each id. Several sides share one numbering, in order of appearance."""
+    """For each side, the `unknown_N` of each id. Several sides are numbered in order of appearance."""
     if len(sides) == 1:
         return [{each.id: sides[0].unnamed_ids.get(each.id, each.id) for each in sides[0].result.speakers}]
     turns = sorted((start, at, id) for at, side in enumerate(sides) for start, _, id in side.result.turns())

@@ -27,7 +27,9 @@ EXCHANGES, EXCHANGE_SHARE = 2, 0.2
 def collect_evidence(inputs: Inputs, transcript: Transcript, setup: Setup) -> Recording:
     result, content = transcript.result, content_of(transcript.result)
     default_track = inputs.audio.info.default_track if inputs.audio else None
-    lines = [(id, each) for each in setup.corrections if (id := each.speaker_in(result, content, default_track))]
+    lines = [
+        (id, each) for each in setup.corrections if (id := each.speaker_in(result, content, default_track))
+    ]
     corrections, partners = dict(lines), _partners(result)  # A later line overrules an earlier one.
     people = [
         attrs.evolve(
@@ -76,7 +78,9 @@ def _person(speaker: Speaker, transcript: Transcript, context: Context, setup: S
         speaker.id,
         context=context,
         keeps_id=keeps_id,
-        id_is_name=keeps_id and is_labelled and not {*name_words(speaker.id)}.isdisjoint(name_words(speaker.label)),
+        id_is_name=keeps_id
+        and is_labelled
+        and not {*name_words(speaker.id)}.isdisjoint(name_words(speaker.label)),
         voice=voice,
         labelled=speaker if is_labelled else None,
         matched=tuple(each for each in matches if each.name not in voices.learned),
@@ -110,7 +114,9 @@ def _with_names_said(
     return [each if each.id in known else informed(each) for each in people], notice
 
 
-def _conversation(result: Result, people: Sequence[Person], known: Mapping[str, str], setup: Setup) -> Conversation:
+def _conversation(
+    result: Result, people: Sequence[Person], known: Mapping[str, str], setup: Setup
+) -> Conversation:
     context, count = people[0].context, setup.settings.speakers
     # Learned voices stay out of it: what the words say must not rest on an earlier guess.
     voices = setup.voices_for(context)
@@ -142,7 +148,7 @@ def _words(text: str) -> list[str]:
 
 
 def _partners(result: Result) -> dict[str, set[str]]:
-    """Who talks with whom. A change of speaker in mid-sentence may be a diarizer's slip, and does not count."""
+    """Who talks with whom. A change in mid-sentence may be a diarizer's slip, so it does not count."""
     exchanges, changes = Counter[tuple[str, str]](), Counter[str]()
     for before, after in pairwise(each for each in result.segments if each.speaker):
         one, other = str(before.speaker), str(after.speaker)
@@ -151,18 +157,22 @@ def _partners(result: Result) -> dict[str, set[str]]:
             changes.update([one, other])
     partners = defaultdict(set)
     for (one, other), count in exchanges.items():
-        if count >= max(min(EXCHANGES, changes.total() // 2), EXCHANGE_SHARE * max(changes[one], changes[other])):
+        if count >= max(
+            min(EXCHANGES, changes.total() // 2), EXCHANGE_SHARE * max(changes[one], changes[other])
+        ):
             partners[one].add(other)
     return partners
 
 
 def _correction_notices(result: Result, corrections: Mapping[str, Correction]) -> list[str]:
     """A typed time or turn number looks as if it meant one line, but it names a whole speaker."""
-    typed = {id: each for id, each in corrections.items() if each.is_typed and each.speaker.startswith(("@", "#"))}
+    typed = {
+        id: each for id, each in corrections.items() if each.is_typed and each.speaker.startswith(("@", "#"))
+    }
     seconds = talk_time(result) if typed else {}
     turns = Counter(each.speaker for each in result.segments)
     return [
-        f"{FILE}, line {each.line}: {each.speaker} renamed all {turns[id]} turns ({seconds[id]:.0f} s) of that "
-        f"speaker to {each.name or 'no name'}. `spkplug edit RESULT.json move` changes a single line."
+        f"{FILE}, line {each.line}: {each.speaker} renamed all {turns[id]} turns ({seconds[id]:.0f} s) "
+        f"of that speaker to {each.name or 'no name'}. `spkplug edit RESULT.json move` changes a single line."
         for id, each in typed.items()
     ]

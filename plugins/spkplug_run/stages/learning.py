@@ -24,7 +24,9 @@ RECORDINGS = 2  # Clips from two rooms describe the voice more than the room.
 TITLES = frozenset(["mr", "mrs", "ms", "miss", "dr", "prof", "sir", "senator", "president", "the"])
 
 
-def learn(recordings: Sequence[Recording], library: Library, setup: Setup, workers: Workers) -> dict[str, list[Path]]:
+def learn(
+    recordings: Sequence[Recording], library: Library, setup: Setup, workers: Workers
+) -> dict[str, list[Path]]:
     """Save clips of each newly named voice, and return them by name."""
     extractor, known = setup.extractor, setup.voices
     if setup.is_fallback:
@@ -77,7 +79,9 @@ def learn(recordings: Sequence[Recording], library: Library, setup: Setup, worke
 def _donors(group: Sequence[Person]) -> list[Person]:
     """The appearances of one voice to cut clips from. Those where the name was said come first."""
     matches = [match for each in group for match in (*each.matched, *each.recalled)]
-    if any(each.speaker.source == "correction" for each in group) or any(match.confidence >= LIKELY for match in matches):
+    if any(each.speaker.source == "correction" for each in group) or any(
+        match.confidence >= LIKELY for match in matches
+    ):
         return []
     sure = [
         each

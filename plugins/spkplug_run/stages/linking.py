@@ -27,7 +27,7 @@ def link(recordings: Sequence[Recording], extractor: Extractor | None) -> list[R
         links = linking.link(list(voices.values()), owners, extractor, names)
         for each, group, fit in zip(voices, links.groups.tolist(), links.fits.tolist(), strict=True):
             linked[each] = attrs.evolve(each, group=group, fit=fit)
-        shared = {}
+        shared: dict[Person, Person] = {}
         for members in by_voice(linked[each] for each in voices):
             shared.update(zip(members, _with_shared_matches(members), strict=True))
         linked = {old: shared.get(new, new) for old, new in linked.items()}

@@ -6,9 +6,9 @@ from pathlib import Path
 import attrs
 
 from spkplug import Document, InputError, Result, read, read_text
-from spkplug_media.store import remembered
 from spkplug_media.container import Track
 from spkplug_media.recorded import RecordedAudio, open_audio
+from spkplug_media.store import remembered
 from spkplug_media.subtitles import read_subtitles
 from spkplug_run.casts import read_cast
 from spkplug_run.records import Context, Inputs, Job
@@ -45,7 +45,9 @@ def _own_subtitles(audio: RecordedAudio, setup: Setup, notices: list[str]) -> Re
         number = min(tracks, key=lambda track: _unlikely(track, setup.settings.language)).number
     try:
         key = ("subtitle text", audio.media.hash, number)
-        suffix, text = remembered(key, lambda: attrs.astuple(read_subtitles(path, number)), setup.settings.cache)
+        suffix, text = remembered(
+            key, lambda: attrs.astuple(read_subtitles(path, number)), setup.settings.cache
+        )
         transcript = read_text(text, suffix, path.stem, setup.components.registry)
     except InputError as error:
         if setup.settings.subtitle_track is not None:
@@ -58,12 +60,12 @@ def _own_subtitles(audio: RecordedAudio, setup: Setup, notices: list[str]) -> Re
 
 def _unlikely(track: Track, language: str | None) -> tuple[bool, bool]:
     partial = any(word in (track.title or "").lower() for word in ("forced", "signs", "commentary"))
-    tags = {"de": ("de", "ger"), "es": ("es", "spa"), "fr": "fr", "pt": ("pt", "por")}.get(language or "")
+    tags = {"de": ("de", "ger"), "es": ("es", "spa"), "fr": ("fr",), "pt": ("pt", "por")}.get(language or "")
     return partial, not (track.language or "").startswith(tags or language or "en")
 
 
 def _show_notes(path: Path, encoding: str | None) -> str:
-    """From yt-dlp's `.info.json` or `.description`. They only help spelling, so a damaged one is passed over."""
+    """From yt-dlp's `.info.json` or `.description`. A damaged one is passed over: it only helps spelling."""
     with suppress(InputError):
         document = Document.open(path, encoding=encoding)
         if path.suffix.lower() != ".json":

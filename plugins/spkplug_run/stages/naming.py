@@ -41,7 +41,7 @@ def name(recordings: Sequence[Recording]) -> list[Recording]:
 
 
 def given(person: Person) -> Speaker | None:
-    """Ranks 1 and 2. A name that an earlier result only inferred yields to the cast and to enrolled voices."""
+    """Ranks 1 and 2. A name that an earlier result inferred yields to the cast and to enrolled voices."""
     if person.correction is not None:
         return Speaker(person.id, person.correction or None, float(bool(person.correction)), "correction")
     label = person.labelled
@@ -97,13 +97,15 @@ def _claims_of_one_voice(members: Sequence[Person]) -> list[list[Claim]]:
         )
     source = "correction" if corrected else "text"
     return [
-        _claims(each, [c for c in shared if corrected or each.context.allows(c.name)], source, each.fit / best_fit)
+        _claims(
+            each, [c for c in shared if corrected or each.context.allows(c.name)], source, each.fit / best_fit
+        )
         for each in members
     ]
 
 
 def _claims(person: Person, shared: Sequence[Candidate], source: str, weight: float) -> list[Claim]:
-    """One for each name, best first. `shared` is pooled over their voice, and their own hints had `weight`."""
+    """One for each name, best first. `shared` is pooled over their voice; their own hints had `weight`."""
     said, text = {name_key(each.name): each.confidence for each in person.said}, []
     for each in shared:
         own = said.get(name_key(each.name), 0)
@@ -154,7 +156,9 @@ def _spelt_by_ear(members: Sequence[Person]) -> set[str]:
     """The `name_key`s that no recording of this voice has in writing."""
     if not (by_ear := {key for each in members for key in each.by_ear}):
         return by_ear
-    return by_ear - {k for each in members for c in _hints(each) if (k := name_key(c.name)) not in each.by_ear}
+    return by_ear - {
+        k for each in members for c in _hints(each) if (k := name_key(c.name)) not in each.by_ear
+    }
 
 
 def _is_corrected(person: Person) -> bool:

@@ -64,4 +64,6 @@ def _support(own: list[Hint], ranked: list[list[Hint]]) -> list[Candidate]:
 
 
 def _odds(support: Sequence[Candidate]) -> float:
-    return math.expm1(sum(DISCOUNT**rank * -math.log1p(-each.confidence) for rank, each in enumerate(support)))
+    return math.expm1(
+        sum(DISCOUNT**rank * -math.log1p(-each.confidence) for rank, each in enumerate(support))
+    )

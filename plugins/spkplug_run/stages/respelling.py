@@ -57,4 +57,6 @@ def _in_place_of(old: list[Word], texts: list[str]) -> list[Word]:
     if len(old) == len(texts):
         return [attrs.evolve(word, text=text) for word, text in zip(old, texts, strict=True)]
     edges = np.linspace(old[0].start or 0, old[-1].end or 0, len(texts) + 1).round(3).tolist()
-    return [attrs.evolve(old[0], text=text, start=edges[at], end=edges[at + 1]) for at, text in enumerate(texts)]
+    return [
+        attrs.evolve(old[0], text=text, start=edges[at], end=edges[at + 1]) for at, text in enumerate(texts)
+    ]

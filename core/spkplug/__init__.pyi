@@ -70,6 +70,18 @@ from spkplug.result import (
 from spkplug_align.assign import assign_speakers as assign_speakers
 from spkplug_align.fit import speaker_spans as speaker_spans
 from spkplug_baselines.one_cast import OneCastLabeler as OneCastLabeler
+from spkplug_edits.applying import apply as apply
+from spkplug_edits.records import (
+    Line as Line,
+    Merge as Merge,
+    Move as Move,
+    Name as Name,
+    Reword as Reword,
+    Split as Split,
+    Voice as Voice,
+)
+from spkplug_edits.search import find as find
+from spkplug_edits.store import edit as edit, undo as undo
 from spkplug_media.cache import analyze as analyze
 from spkplug_media.clips import cut as cut, save_clips as save_clips
 from spkplug_media.container import probe_media as probe_media

@@ -36,10 +36,10 @@ from spkplug.spans import merge_spans
 from spkplug_edits.describing import amount, clock, counted
 from spkplug_edits.search import Found, find, results_under
 from spkplug_edits.stored import rows_of, speakers_in
-from spkplug_media.cache import content_hash
 from spkplug_media.clips import cut
 from spkplug_media.decode import Audio
 from spkplug_media.folders import as_text
+from spkplug_media.store import content_hash
 from spkplug_outputs.choosing import choose_formats
 from spkplug_outputs.outputs import Outputs, rendered
 

@@ -96,7 +96,7 @@ def _is_one_person(old: str, new: str, result: Result, library: Library, registr
     if name_key(old) not in library.names:
         return True
     extractor = Components(extractor=result.pipeline.get("extractor"), registry=registry).create_extractor()
-    voices = list(Voices.of(library.listen(extractor, Workers(), (old, new)), extractor).cast.values())
+    voices = list(Voices.of(library.embed(extractor, Workers(), (old, new)), extractor).cast.values())
     return len(voices) == 2 and bool(extractor.compare(voices[:1], voices[1:])[0, 0] > 0)
 
 

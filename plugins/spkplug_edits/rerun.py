@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 
 import attrs
-from spkplug_voices.fingerprints import content_of, keeps_wording, wording_of
 
 from spkplug import Format, InputError, OutputError, Registry, Result, default_registry, name_key
 from spkplug.files import atomic_write, reading
@@ -20,7 +19,8 @@ from spkplug_edits.records import Name, Voice
 from spkplug_edits.search import results_under
 from spkplug_edits.store import locked
 from spkplug_edits.stored import is_result, load, speakers_in
-from spkplug_media.cache import content_hash
+from spkplug_media.store import content_hash
+from spkplug_voices.fingerprints import content_of, keeps_wording, wording_of
 
 SET_ASIDE = ".spkplug-edits"
 

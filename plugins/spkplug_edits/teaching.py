@@ -67,8 +67,8 @@ def _stored(result: Result, registry: Registry) -> tuple[Extractor, Labeler, Ana
         extractor=result.pipeline.get("extractor"), labeler=result.pipeline.get("labeler"), registry=registry
     )
     extractor = components.create_extractor()
-    if not (loaded := cache._load(cache._analysis_entry(result.media.hash, result.media.track, extractor))):
+    if not (analysis := cache.stored_analysis(result, extractor)):
         raise UnavailableError(
             "The cache no longer has its analysis. Run spkplug on it again, and later moves will teach."
         )
-    return extractor, components.create_labeler(extractor), loaded[0]
+    return extractor, components.create_labeler(extractor), analysis

@@ -24,12 +24,14 @@ from spkplug import (
     read,
 )
 from spkplug_align.speaker_times import parse_time, solo_spans, speakers_at, talk_time
-from spkplug_media.cache import analyze, content_hash
+from spkplug_media.cache import analyze
 from spkplug_media.folders import as_text
+from spkplug_media.store import content_hash
 from spkplug_media.workers import Workers
 from spkplug_outputs.shell import command_line
 from spkplug_voices.clips import clean_clips, clip_prefix, retire, save
-from spkplug_voices.corrections import Correction, add_correction, content_of, load_corrections
+from spkplug_voices.corrections import Correction, add_correction, load_corrections
+from spkplug_voices.fingerprints import content_of
 from spkplug_voices.journal import recorded
 from spkplug_voices.library import Library, Sample, Voices
 from spkplug_voices.linking import alike

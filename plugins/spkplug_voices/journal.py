@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import attrs
 
@@ -76,7 +77,7 @@ def revert(library: Library, id: str) -> list[str]:
     return notices
 
 
-def _restore_rows(folder: Path, rows: list[list[dict[str, str]]], before: str | None, after: str) -> None:
+def _restore_rows(folder: Path, rows: list[list[dict[str, Any]]], before: str | None, after: str) -> None:
     """Byte for byte if nobody has touched the file since, and otherwise line by line."""
     if _digest(_corrections(folder)) != after:
         earlier = {Correction(**new): Correction(**old) if old else None for new, old in rows}

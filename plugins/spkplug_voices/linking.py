@@ -93,7 +93,7 @@ class _Linker:
         self.groups = {at: _Group(1, [at], [at], {recording}) for at, recording in enumerate(recordings)}
 
     def agglomerate(self, pairs: Iterable[tuple[int, int]], offset: float) -> None:
-        """Merge groups, best match first, if every pair of their exemplars matches. That prevents chaining."""
+        """Merge groups, best match first, if all their exemplars match. That prevents chaining."""
         for small, large, one, other in self._group_pairs(pairs):
             odds = (
                 self._score(one.exemplars, other.exemplars) + offset + self.name_llr(one.named, other.named)

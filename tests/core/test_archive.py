@@ -76,7 +76,7 @@ def test_two_people_with_one_first_name_stay_two(home):
 
 
 def test_a_name_carried_over_a_link_is_no_surer_than_the_link(home, monkeypatch):
-    monkeypatch.setattr(linking, "DOUBLES", 0.02)
+    monkeypatch.setattr(linking, "FALSE_MATCH_RATE", 0.02)
     show(home, "a", (HOST, "I am Ada Lovelace 95%."))
     show(home, "b", HOST)
     here, there = (each.speakers[0] for each in run_all("shows", min_confidence=0).values())
@@ -88,7 +88,7 @@ def test_a_name_carried_over_a_link_is_no_surer_than_the_link(home, monkeypatch)
 def test_a_lookalike_who_is_plainly_named_does_not_get_the_name_of_a_voice_heard_more_often(
     home, monkeypatch
 ):
-    monkeypatch.setattr(linking, "DOUBLES", 0.01)
+    monkeypatch.setattr(linking, "FALSE_MATCH_RATE", 0.01)
     assert confidence_after(home, "I am Grace Hopper.", "I am Ada Lovelace.", "I am Ada Lovelace.")[1] < 0.7
 
 

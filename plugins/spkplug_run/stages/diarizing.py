@@ -63,7 +63,7 @@ def _count_for_each(setup: Setup, sources: int) -> SpeakerCount | None:
 def _numbered(sides: list[Identified]) -> list[dict[str, str]]:
     """For each side, the `unknown_N` of each id. Several sides are numbered in order of appearance."""
     if len(sides) == 1:
-        return [{each.id: sides[0].unnamed_ids.get(each.id, each.id) for each in sides[0].result.speakers}]
+        return [{each.id: each.voice or each.id for each in sides[0].result.speakers}]
     turns = sorted((start, at, id) for at, side in enumerate(sides) for start, _, id in side.result.turns())
     ids: list[dict[str, str]] = [{} for _ in sides]
     for number, (at, id) in enumerate(dict.fromkeys(turn[1:] for turn in turns), 1):

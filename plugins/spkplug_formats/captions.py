@@ -1,5 +1,6 @@
 """From segments to subtitle cues, with names on screen."""
 
+import math
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -13,7 +14,7 @@ from spkplug_align.dialogue import is_speech
 from spkplug_formats.assembly import spans
 from spkplug_formats.cues import Cue
 from spkplug_formats.editing import Edit, Part, edited, locate
-from spkplug_formats.layout import excerpts, wrapped
+from spkplug_formats.layout import SHORTEST_CUE, excerpts, wrapped
 from spkplug_formats.markup import Piece, escape, parse, plain, text_of, translate
 from spkplug_formats.prefixes import has_dash, lead_end
 from spkplug_formats.speakers import is_made_up, is_nobody, is_placeholder, name_in, shown_id
@@ -203,7 +204,19 @@ def _cues(result: Result, screen: _Screen) -> list[tuple[Cue, list[Segment]]]:
             groups[object()] = Cue(since, until, text, "srt", -1), [segment]
         if is_speech(segment.text):
             last_speaker = object() if always else segment.speaker
-    return sorted(groups.values(), key=lambda group: group[0].start)
+    cues = sorted(groups.values(), key=lambda group: group[0].start)
+    shown = [at for at, (cue, _) in enumerate(cues) if cue.markup]
+    for at, following in zip(
+        shown, [*(cues[at][0].start for at in shown[1:]), result.duration or math.inf], strict=False
+    ):
+        cue, segments = cues[at]
+        if (
+            cue.number < 0
+            and segments[0].words
+            and cue.end < (end := min(cue.start + SHORTEST_CUE, following))
+        ):
+            cues[at] = attrs.evolve(cue, end=end), segments
+    return cues
 
 
 def _joined_lines(timed: list[tuple[Seconds, Seconds, Segment]]) -> list[tuple[Seconds, Seconds, Segment]]:

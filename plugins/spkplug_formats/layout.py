@@ -14,6 +14,8 @@ from spkplug_formats.values import one_line
 
 LINE_WIDTH, LINES = 42, 2
 LONGEST_CUE: Seconds = 7.0
+# A word or two may be said faster than anyone can read them.
+SHORTEST_CUE: Seconds = 1.0
 # A cue stays until the next across a shorter gap, so that the screen does not flicker.
 SHORTEST_GAP: Seconds = 0.5
 

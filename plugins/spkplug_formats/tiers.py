@@ -63,7 +63,10 @@ def segments_in(tiers: Sequence[Tier]) -> list[Segment]:
             only_ids = all(is_placeholder(text) for *_, text in intervals)
             mixed = segments_on_track(intervals, may_be_labels=kind != "text" or only_ids)
             (said if any(segment.text for segment in mixed) else turns).extend(mixed)
-    transcribed = {segment.speaker for segment in said if segment.text}
+    transcribed: dict[str | None, list[int]] = {}
+    for at, segment in enumerate(said):
+        if segment.text:
+            transcribed.setdefault(segment.speaker, []).append(at)
     for who, theirs in words.items():
         if who not in transcribed and not (who is None and transcribed):
             theirs = [
@@ -71,8 +74,9 @@ def segments_in(tiers: Sequence[Tier]) -> list[Segment]:
                 for w, by in zip(theirs, _during(theirs, turns), strict=True)
             ]
             said += segments_of(theirs)
-        elif who in transcribed and _same_words(theirs, own := [s for s in said if s.speaker == who]):
-            said = [s for s in said if s.speaker != who] + with_words(own, theirs)
+        elif _same_words(theirs, own := [said[at] for at in transcribed.get(who, ())]):
+            for at, segment in zip(transcribed.get(who, ()), with_words(own, theirs), strict=True):
+                said[at] = segment
     if not said:
         return turns
     return [

@@ -81,6 +81,13 @@ def test_a_cue_does_not_stay_through_a_long_silence():
     assert cues(talk) == [(0, 1, "Wait here"), (20, 21, "please.")]
 
 
+def test_a_short_cue_stays_for_a_second_or_until_the_next():
+    talk = Result(
+        "show", (timed(0, None, "Yes."), timed(0.6, None, "No."), timed(5, None, "Well.")), duration=5.5
+    )
+    assert cues(talk) == [(0, 0.6, "Yes."), (0.6, 1.6, "No."), (5, 5.5, "Well.")]
+
+
 def test_chinese_is_broken_between_characters_that_count_double():
     lines = ["今天早上渡轮准时离开了港口，", "回来的时候船上多了一只谁也不认识的山羊。"]
     assert cues(result((0, 6, None, "".join(lines)))) == [(0, 6, "\n".join(lines))]

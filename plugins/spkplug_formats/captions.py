@@ -4,6 +4,7 @@ import math
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
@@ -21,6 +22,8 @@ from spkplug_formats.speakers import is_made_up, is_nobody, is_placeholder, name
 from spkplug_formats.values import one_line
 
 _PATTERN = "{name}: "
+# Each of the many cues of a long segment asks about its whole text.
+_is_speech = lru_cache(maxsize=16)(is_speech)
 
 
 class Caption(NamedTuple):
@@ -75,7 +78,7 @@ class _Screen:
 
     def caption(self, cue: Cue, segments: Sequence[Segment]) -> Caption | None:
         voices = [self.labels.get(segment.speaker or "") for segment in segments]
-        speaking = {name for name, s in zip(voices, segments, strict=True) if name or is_speech(s.text)}
+        speaking = {name for name, s in zip(voices, segments, strict=True) if name or _is_speech(s.text)}
         voice = speaking.pop() if len(speaking) == 1 else None
         if self.wordless or cue.number < 0:
             shown = (
@@ -115,7 +118,7 @@ class _Screen:
 
     def _label(self, text: str, part: Part, tagged: bool) -> tuple[int, int, str] | None:
         """The span of the text to replace, and with what, so that the part shows who speaks."""
-        id, speech = part.segment.speaker, is_speech(part.segment.text)
+        id, speech = part.segment.speaker, _is_speech(part.segment.text)
         name = self.names.get(id or "")
         after_dash = lead_end(text, part.at)
         start, end, old = part.label or (after_dash, after_dash, "")

@@ -43,7 +43,6 @@ class Document:
         cls, path: Path, recording: str | None = None, *, encoding: str | None = None, name_list: bool = False
     ) -> Self:
         check_encoding(encoding)
-        name_list = name_list or path.name == "corrections.csv"
         with reading(path):
             if path.stat().st_size > MAX_BYTES:
                 limit = f"{MAX_BYTES // 10**6} MB"

@@ -10,8 +10,9 @@ from spkplug_formats.assembly import SENTENCE_ENDS, assemble, talk_times
 from spkplug_formats.speakers import NOBODY
 from spkplug_formats.values import CLOCK, clock, one_line, seconds
 
-SPEAKERS_HEADING, TURNS_HEADING = "Speakers", "Transcript"
-TIMES = rf"{CLOCK}(?:–{CLOCK})?"
+SPEAKERS_HEADING = "Speakers"
+TURNS_HEADING = "Transcript"
+TIMES: str = rf"{CLOCK}(?:–{CLOCK})?"
 # A long turn gets a new paragraph, and so a new time to search by, after so many characters or such a pause.
 FULL_PARAGRAPH = 600
 LONG_PAUSE: Seconds = 10

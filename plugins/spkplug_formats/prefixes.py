@@ -139,7 +139,10 @@ def _only_in_mid_sentence(texts: Sequence[str], found: Sequence[Sequence[Prefix]
             sure = _is_unmistakable(prefix.name, shouting=False) or is_role(prefix.name)
             (going_on if goes_on and not sure else fresh)[prefix.name] += 1
     # In a file without punctuation, every label follows an open sentence.
-    punctuated = sum(bool(re.search(r"[.?!。？！]", text)) for text in texts) >= 2 * going_on.total()
+    said = (
+        text[prefixes[-1].end :] if prefixes else text for text, prefixes in zip(texts, found, strict=True)
+    )
+    punctuated = sum(bool(re.search(r"[.?!。？！]", text)) for text in said) >= 2 * going_on.total()
     return set(going_on) - set(fresh) if punctuated else set()
 
 

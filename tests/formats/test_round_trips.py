@@ -63,6 +63,8 @@ def test_names_words_and_times_survive(name, talk):
 @seeded
 @given(talks())
 def test_subtitles_keep_each_speakers_words(name, talk):
+    # After an unfinished sentence, a full name that is used once cannot be told from a title.
+    talk = attrs.evolve(talk, segments=tuple(attrs.evolve(s, text=f"{s.text}.") for s in talk.segments))
     again = parse(write(talk, name), SUFFIXES[name])
     # A cue of nothing but punctuation is nobody's.
     owners = accumulate(said(again), lambda before, cue: (cue[0] or before[0], cue[1]))

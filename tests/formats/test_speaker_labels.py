@@ -120,6 +120,7 @@ def test_a_name_among_sounds_in_capitals():
 
 def test_someone_who_cuts_in_once_is_a_speaker():
     assert speakers("Ada: So I was going", "to say that", "Ben: Sorry.", "Go on.", "Ada: Yes.")[2] == "Ben"
+    assert speakers("Sam Lee Jr.: so", "well", "Ben Ode: no", "Sam Lee Jr.: so")[2] == "Ben Ode"
 
 
 def test_a_bracket_that_names_a_speaker_and_says_more_stays_in_the_text():

@@ -4,9 +4,20 @@ import attrs
 import numpy as np
 import pytest
 
-from spkplug import Labeler, Labeling, PluginError, Registry, UsageError, hookimpl, option, registry
+from spkplug import (
+    HistoryTemplate,
+    Labeler,
+    Labeling,
+    PluginError,
+    Registry,
+    UsageError,
+    hookimpl,
+    option,
+    registry,
+)
 from spkplug.contracts import checked_labeling
 from spkplug.testing import make_example
+from spkplug_searn import EasyFirst
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -19,6 +30,12 @@ class Fixed(Labeler):
 
     def label(self, observations):
         return Labeling(observations.decision, np.ones(len(observations)))
+
+
+class Undecorated(Fixed):
+    name = "undecorated"
+
+    power: float = option(1.0, "An exponent.")
 
 
 def plugin(classes, hook="spkplug_labelers"):
@@ -40,6 +57,7 @@ def exits():
         (plugin([Fixed()]), "subclasses of Labeler"),
         (plugin([type("Abstract", (Labeler,), {"name": "abstract"})]), "abstract"),
         (plugin([type("Nameless", (Labeler,), {})]), "needs a `name`"),
+        (plugin([Undecorated]), "Undecorated declares options, so it needs `@attrs.frozen("),
         (plugin([type("Good", (Fixed,), {"name": "good"}), type("Clash", (Fixed,), {})]), "already has"),
     ],
 )
@@ -70,6 +88,16 @@ def test_options_are_read_as_their_types():
     assert made.options() == {"rate": 0.1, "loud": True, "sizes": (2, 3)}
 
 
+def test_a_float_option_with_a_whole_default_takes_a_fraction():
+    @attrs.frozen(kw_only=True, slots=False)
+    class Powered(Fixed):
+        power: float = option(1, "An exponent.")
+        powers: tuple[float, ...] = option((1, 2), "Some exponents.")
+
+    made = Registry().create(Labeler, Powered(), {"power": "0.5", "powers": "0.5,3"})
+    assert (made.power, made.powers) == (0.5, (0.5, 3))
+
+
 @pytest.mark.parametrize(
     "options", [{"rate": "2"}, {"rate": "nan"}, {"loud": "2"}, {"sizes": "a"}, {"weights": "1"}]
 )
@@ -93,3 +121,14 @@ def test_a_labeler_that_breaks_its_contract_is_named(answer, cause):
     faulty = type("Faulty", (Fixed,), {"label": lambda self, observations: answer()})()
     with pytest.raises(PluginError, match=f"labeler fixed.*{cause}"):
         checked_labeling(faulty, make_example(3).observations)
+
+
+def test_a_templates_exception_is_blamed_on_the_template():
+    faulty = type("Faulty", (HistoryTemplate,), {"name": "faulty", "features": lambda *_: 1 / 0})()
+    labeler = EasyFirst(templates=(faulty,), iterations=1)
+    example = make_example(20)
+    with pytest.raises(PluginError, match=r"^The template faulty.*ZeroDivisionError"):
+        labeler.fit([example])
+    trained = attrs.evolve(attrs.evolve(labeler, templates=()).fit([example]), templates=(faulty,))
+    with pytest.raises(PluginError, match=r"^The template faulty.*ZeroDivisionError"):
+        checked_labeling(trained, example.observations)

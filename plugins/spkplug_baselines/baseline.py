@@ -1,4 +1,4 @@
-"""The first paper's baseline: no structure at all."""
+"""The SEARN paper's baseline: no structure at all."""
 
 from collections.abc import Sequence
 from typing import Self

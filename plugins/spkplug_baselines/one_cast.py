@@ -1,4 +1,4 @@
-"""A base for labelers that keep weights for each character, as the first paper's SVM and CRF do."""
+"""A base for labelers that keep weights for each character, as the SEARN paper's SVM and CRF do."""
 
 from abc import abstractmethod
 from collections.abc import Sequence

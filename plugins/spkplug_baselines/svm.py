@@ -1,4 +1,4 @@
-"""The first paper's unstructured classifier."""
+"""The SEARN paper's unstructured classifier."""
 
 from collections.abc import Sequence
 from typing import Any

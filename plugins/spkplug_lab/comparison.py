@@ -1,4 +1,4 @@
-"""The first paper's Table 2, for whatever labelers are installed."""
+"""The SEARN paper's Table 2, for whatever labelers are installed."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -23,8 +23,9 @@ from spkplug_lab.evaluation import check_collar
 from spkplug_lab.folds import Fold, bootstrap_interval, by_system, split
 from spkplug_lab.metrics import Errors
 from spkplug_lab.systems import Start, System, systems_for
-from spkplug_lab.table import Comparison, Row, described
+from spkplug_lab.table import Comparison, Row, described, numbered
 from spkplug_lab.trials import Labelings, Scorer, Trial, run_trials
+from spkplug_media.cache import prepare
 from spkplug_media.workers import Workers
 
 # Up to here each episode is a fold; beyond it, more folds would make the work quadratic.
@@ -36,6 +37,7 @@ def compare(
     *,
     voices: Path | str | None = None,
     extractor: str | Extractor | None = None,
+    extractors: Sequence[str | Extractor] = (),
     labelers: Sequence[str | Labeler] = (),
     templates: Sequence[str | HistoryTemplate] = (),
     options: Mapping[str, Any] | None = None,
@@ -51,32 +53,41 @@ def compare(
     registry: Registry | None = None,
     workers: Workers | None = None,
 ) -> Comparison:
-    """Cross-validate `labelers`, by default all, each with and without each of `templates`."""
+    """Cross-validate `labelers`, by default all, each with and without each of `templates`.
+
+    With several `extractors`, each has all the rows, under names such as "gmm/baseline".
+    """
     check_collar(collar)
     registry, workers = registry or default_registry(), workers or Workers()
-    components = Components(
-        extractor=extractor, templates=templates, options=options or {}, registry=registry
-    )
+    components = Components(templates=templates, options=options or {}, registry=registry)
     corpora = [Path(each) for each in (corpus, test) if each]
     library = separate_voices(voices, corpora)
     learning, *testing = (sources_in(folder, library, uem, registry) for folder in corpora)
     sources = learning + [attrs.evolve(each, name=f"test/{each.name}") for part in testing for each in part]
     plan = split(len(learning), len(sources) - len(learning), folds, MOST_FOLDS, seed)
-    extractor = ready_extractor(components)
-    systems = systems_for(Start(components, extractor, default_templates, not from_scratch), labelers)
-    episodes = load_episodes(
-        sources, library, extractor, registry, workers, perfect_segmentation, len(learning)
-    )
-
-    scorer = Scorer(None if perfect_segmentation else extractor, collar)
-    rows, failed = _rows(systems, plan, episodes, scorer, seed, workers)
-    pictures = {}
-    if curves:
-        pictures["who_follows_whom"] = who_follows_whom(episodes)
-        if curve := learning_curve(episodes, plan, registry, collar, seed, workers):
-            pictures["learning_curve"] = curve
+    chosen = _ready_extractors(components, [*([extractor] if extractor else []), *extractors])
+    entries: dict[str, _Entry] = {}
+    failed: dict[str, str] = {}
+    pictures: dict[str, Any] = {}
+    for number, (title, each) in enumerate(chosen.items()):
+        systems = systems_for(Start(components, each, default_templates, not from_scratch), labelers)
+        if len(chosen) > 1:
+            systems = [system.under(title, next(iter(chosen)) if number else None) for system in systems]
+        episodes = load_episodes(
+            sources, library, each, registry, workers, perfect_segmentation, len(learning)
+        )
+        scorer = Scorer(None if perfect_segmentation else each, collar)
+        scored, errors = _cross_validated(systems, plan, episodes, scorer, seed, workers)
+        entries, failed = entries | scored, failed | errors
+        if curves and not number:
+            pictures["who_follows_whom"] = who_follows_whom(episodes)
+            if curve := learning_curve(episodes, plan, registry, collar, seed, workers):
+                pictures["learning_curve"] = curve
+    names = [source.name for source in sources]
+    descriptions = [described(each) for each in chosen.values()]
     settings = {
-        "extractor": described(extractor),
+        "extractor": descriptions[0],
+        "extractors": descriptions,
         "seed": seed,
         "collar": collar,
         "uem": uem and str(uem),
@@ -87,51 +98,76 @@ def compare(
     protocol = "on the test corpus" if test else f"mean of {len(plan)} folds"
     segmentation = ", perfect segmentation" if perfect_segmentation else ""
     return Comparison(
-        title=f"Identification error rate (%) with {extractor.name}, {protocol}{segmentation}",
-        systems=rows,
-        folds=[fold.to_json([source.name for source in sources]) for fold in plan],
+        title=f"Identification error rate (%) with {' and '.join(chosen)}, {protocol}{segmentation}",
+        systems=_rows(entries, plan, names, seed),
+        folds=[fold.to_json(names) for fold in plan],
         options=settings,
         failed=failed,
         curves=pictures,
     )
 
 
-def _rows(
+def _ready_extractors(components: Components, choices: Sequence[str | Extractor]) -> dict[str, Extractor]:
+    """By title. All are prepared now, so that a missing model stops the work before it starts."""
+    chosen = components.create_each(Extractor, choices) if choices else [ready_extractor(components)]
+    for extractor in chosen:
+        prepare(extractor)
+    return dict(zip(numbered([each.name for each in chosen]), chosen, strict=True))
+
+
+@attrs.frozen
+class _Entry:
+    """A system, its errors by episode number, and its CPU seconds."""
+
+    system: System
+    errors: Mapping[int, Errors]
+    seconds: Mapping[str, Seconds]
+
+
+def _cross_validated(
     systems: Sequence[System],
     plan: Sequence[Fold],
     episodes: Sequence[Episode],
     scorer: Scorer,
     seed: int,
     workers: Workers,
-) -> tuple[list[Row], dict[str, str]]:
+) -> tuple[dict[str, _Entry], dict[str, str]]:
+    """An entry for each row, oracle rows included, and the error of each system that failed."""
     trials = [Trial(system, fold) for system in systems for fold in plan]
     outcomes = run_trials(trials, episodes, seed, workers)
     parts, failed = by_system([trial.system.name for trial in trials], outcomes)
-    entries = {}
+    rows = {}
     for system in (each for each in systems if each.name in parts):
         found = sum(parts[system.name], Labelings())
-        entries[system.name] = system, found.plain, {"train": found.train, "label": found.label}
+        rows[system.name] = system, found.plain, {"train": found.train, "label": found.label}
         if found.oracle:
             oracle = attrs.evolve(system, against=system.name)
             seconds = {"train": found.train, "label": found.label_with_oracle}
-            entries[f"{system.name}-oracle"] = oracle, found.oracle, seconds
-    errors = scorer.all_errors(episodes, {name: entry[1] for name, entry in entries.items()}, workers)
+            rows[f"{system.name}-oracle"] = oracle, found.oracle, seconds
+    errors = scorer.all_errors(episodes, {name: row[1] for name, row in rows.items()}, workers)
+    return {
+        name: _Entry(system, errors[name], seconds) for name, (system, _, seconds) in rows.items()
+    }, failed
+
+
+def _rows(
+    entries: Mapping[str, _Entry], plan: Sequence[Fold], recordings: Sequence[str], seed: int
+) -> list[Row]:
     rows: list[Row] = []
-    for name, (system, _, seconds) in entries.items():
-        pooled = [sum((errors[name][number] for number in fold.test), Errors()).rates() for fold in plan]
+    for name, entry in entries.items():
+        pooled = [sum((entry.errors[number] for number in fold.test), Errors()).rates() for fold in plan]
         row = Row(
             name=name,
-            component=system.labeler,
+            component=entry.system.labeler,
             figures={key: float(np.mean([rates[key] for rates in pooled])) for key in pooled[0]},
-            recordings={str(episodes[number]): each.to_json() for number, each in errors[name].items()},
-            seconds=seconds,
+            recordings={recordings[number]: each.to_json() for number, each in entry.errors.items()},
+            seconds=entry.seconds,
         )
         if rows:
-            other = next((each for each in rows if each.name == system.against), rows[0])
-            interval = _interval(errors[name], errors[other.name], plan, seed)
-            row = row.compared(other, interval)
+            other = next((each for each in rows if each.name == entry.system.against), rows[0])
+            row = row.compared(other, _interval(entry.errors, entries[other.name].errors, plan, seed))
         rows.append(row)
-    return rows, failed
+    return rows
 
 
 def _interval(

@@ -1,8 +1,8 @@
-"""A folder of media with same-stem labels, analysed once."""
+"""Load a corpus: a folder of media with same-stem labels, or of results that point to their media."""
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -23,13 +23,14 @@ from spkplug import (
     UnavailableError,
     Voiceprint,
     name_key,
+    probe,
 )
 from spkplug.contracts import checked_observations
 from spkplug.references import example_from
-from spkplug_lab.labels import labels_in, note_left_out, paired, recording_name, scored_spans
+from spkplug_lab.labels import labels_in, listed, note_left_out, paired, recording_name, scored_spans
 from spkplug_lab.loose_labels import training_example
 from spkplug_lab.metrics import speaker_spans
-from spkplug_media.cache import analyze, get_ready
+from spkplug_media.cache import Analyzed, analyze, content_hash, get_ready
 from spkplug_media.folders import files_under, is_media
 from spkplug_media.workers import Workers
 from spkplug_voices.library import load_cast
@@ -46,11 +47,15 @@ class Source:
     media: Path
     reference: Result
     uem: Floats | None = None
+    track: int | None = None
+
+    def __str__(self) -> str:
+        return str(self.media)
 
 
 @attrs.frozen(eq=False)
 class Episode:
-    """`example` is for learning, and `exact` takes the reference at its word. They share observations."""
+    """`example` has only the trustworthy labels, for training. `exact` has them all, for the oracle."""
 
     source: Source
     analysis: Analysis
@@ -80,20 +85,53 @@ def media_in(folder: Path, voices: Path | None = None) -> dict[str, Path]:
     }
 
 
+def has_audio(folder: Path, voices: Path | None, registry: Registry) -> bool:
+    """Whether the folder holds media, or a JSON result whose media is still there."""
+    results = (
+        probe(path, registry=registry).result for path in files_under(folder) if path.suffix == ".json"
+    )
+    recorded = (Path(each.media.path).is_file() for each in results if each and each.media)
+    return bool(media_in(folder, voices)) or any(recorded)
+
+
 def sources_in(folder: Path, voices: Path | None, uem: Path | str | None, registry: Registry) -> list[Source]:
-    media, references = media_in(folder, voices), labels_in(folder, registry)
-    partners = paired(list(media), list(references))
-    if not partners:
+    media = media_in(folder, voices)
+    found = with_media(labels_in(folder, registry, written=not media), media)
+    if not found:
         raise InputError(
-            f"{folder}: holds no media with speaker labels beside it, such as ep01.mkv and ep01.rttm."
+            f"{folder}: holds no media with speaker labels beside it, such as ep01.mkv and ep01.rttm, "
+            "and no JSON result whose media is still there."
         )
-    note_left_out([name for name in media if name not in partners], "with no speaker labels")
-    spans = scored_spans(uem, list(partners))
-    return [Source(name, media[name], references[partners[name]], spans[name]) for name in spans]
+    used = {source.media.resolve() for source in found.values()}
+    note_left_out(
+        [name for name, path in media.items() if path.resolve() not in used], "with no speaker labels"
+    )
+    sources = {source.name: source for source in found.values()}
+    return [
+        attrs.evolve(sources[name], uem=spans) for name, spans in scored_spans(uem, list(sources)).items()
+    ]
+
+
+def with_media(references: Mapping[str, Result], media: Mapping[str, Path]) -> dict[str, Source]:
+    """The references that have audio: in `media` under the same stem, or where a result says that it is."""
+    beside = {reference: name for name, reference in paired(list(media), list(references)).items()}
+    found, lost = {}, []
+    for name, reference in references.items():
+        recorded = reference.media
+        track = recorded.track if recorded else None
+        if name in beside:
+            found[name] = Source(beside[name], media[beside[name]], reference, track=track)
+        elif recorded and (path := Path(recorded.path)).is_file() and content_hash(path) == recorded.hash:
+            found[name] = Source(name, path, reference, track=track)
+        elif recorded:
+            lost.append(name)
+    if lost:
+        log.warning(f"The media has moved or changed since these results were made: {listed(lost)}.")
+    return found
 
 
 def ready_extractor(components: Components) -> Extractor:
-    """The one chosen; if none was and the default lacks its models, the embedded one."""
+    """The one chosen; if none was and the default lacks its models, the fallback."""
     try:
         (extractor := components.create_extractor()).prepare()
     except UnavailableError as reason:
@@ -111,11 +149,12 @@ def results_of(outcomes: Sequence[T | SpkplugError]) -> list[T]:
     return results
 
 
-def analyses_of(paths: Sequence[Path], extractor: Extractor, workers: Workers) -> list[Analysis]:
-    heavy = get_ready(paths, extractor)
-    done = results_of(
-        workers.map(lambda path, threads: analyze(path, extractor, None, threads), paths, "Analysing", heavy)
-    )
+def analyses_of(sources: Sequence[Source], extractor: Extractor, workers: Workers) -> list[Analysis]:
+    def analysed(source: Source, threads: int) -> Analyzed:
+        return analyze(source.media, extractor, source.track, threads)
+
+    heavy = get_ready([source.media for source in sources], extractor)
+    done = results_of(workers.map(analysed, sources, "Analysing", heavy))
     for each in done:
         for notice in each.notices:
             log.warning(f"{each.media.path}: {notice}")
@@ -133,7 +172,7 @@ def load_episodes(
 ) -> list[Episode]:
     """Without `voices`, each episode's cast comes from the others among the first `enrolling`."""
     enrolled = load_cast(voices, extractor, registry) if voices else None
-    analyses = analyses_of([source.media for source in sources], extractor, workers)
+    analyses = analyses_of(sources, extractor, workers)
     if enrolled is None:
         casts = _casts_from_each_other(sources, analyses, extractor, enrolling or len(sources))
     else:
@@ -161,15 +200,15 @@ def _casts_from_each_other(
     sources: Sequence[Source], analyses: Sequence[Analysis], extractor: Extractor, enrolling: int
 ) -> list[Cast]:
     """An episode never enrols its own speakers: that would be far easier than any real use."""
-    heard: dict[str, list[tuple[int, Voiceprint]]] = defaultdict(list)
+    voiceprints: dict[str, list[tuple[int, Voiceprint]]] = defaultdict(list)
     spelling: dict[str, str] = {}
     for number, (source, analysis) in enumerate(zip(sources[:enrolling], analyses, strict=False)):
         named = {name_key(each.name): each.name for each in source.reference.speakers if each.name}
         spelling = named | spelling
         for key, spans in speaker_spans(source.reference).items():
             if key in named and (voice := extractor.voiceprint(analysis, spans)):
-                heard[key].append((number, voice))
-    regulars = {spelling[key]: found for key, found in sorted(heard.items()) if len(found) > 1}
+                voiceprints[key].append((number, voice))
+    regulars = {spelling[key]: found for key, found in sorted(voiceprints.items()) if len(found) > 1}
     return [
         {
             name: extractor.pool([voice for at, voice in found if at != number])

@@ -1,4 +1,4 @@
-"""The numbers behind the first paper's Figures 3 and 4."""
+"""The numbers behind the SEARN paper's Figures 3 and 4."""
 
 import logging
 from collections import Counter

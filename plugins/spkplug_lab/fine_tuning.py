@@ -1,14 +1,13 @@
-"""Train a shipped model further, and keep the outcome only if it is clearly better."""
+"""Fine-tune a shipped model, and measure on held-out labels whether that helped."""
 
 import logging
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 
 import attrs
 import numpy as np
 
-from spkplug import Array, Example, Floats, Ints, Labeler, ModelError
+from spkplug import Array, Example, Floats, Ints, Labeler
 from spkplug.contracts import checked_labeling
 from spkplug_lab.corpus import results_of
 from spkplug_lab.trials import WORTH_WORKERS
@@ -35,29 +34,50 @@ def fine_tune(
     seed: int = 0,
     workers: Workers | None = None,
 ) -> Labeler:
-    """`labeler` fitted to the examples if that clearly beats `shipped` on held-out data; else `shipped`."""
+    """`labeler` fitted to the examples if that clearly beats `shipped` on held-out data; else `shipped`.
+
+    A labeler with other templates than the shipped ones is always fitted, since the user asked for those.
+    """
     examples, workers = [example for example in examples if example.known.any()], workers or Workers()
     usual = [_labels(shipped, example) for example in examples]
-    if (count := sum(example.known.sum() for example in examples)) < FEWEST_BLOCKS * BLOCK:
+    count, parts = sum(example.known.sum() for example in examples), _parts(examples)
+    examples = _filled(examples, usual)
+    before = _losses(examples, usual)
+
+    def held_out_losses(each: Labeler) -> Floats:
+        return _losses(examples, _held_out(each, examples, parts, seed, workers))
+
+    if asked := " and ".join(each.name for each in labeler.templates if each not in shipped.templates):
+        if count < FOLDS:
+            log.warning(
+                f"Training with {asked}. There are too few labelled segments to tell whether it helps."
+            )
+        else:
+            without = held_out_losses(attrs.evolve(labeler, templates=shipped.templates))
+            log.warning(_template_report(asked, held_out_losses(labeler), without, before))
+        return fitted(labeler, [examples], seed, workers)[0]
+    if count < FEWEST_BLOCKS * BLOCK:
         verdict = f"{count} labelled segments are too few to show a gain over the shipped model"
     else:
-        parts = _parts(examples)
-        examples = _filled(examples, usual)
-        before, after = (
-            _losses(examples, each) for each in (usual, _held_out(labeler, examples, parts, seed, workers))
-        )
+        after = held_out_losses(labeler)
         figures = f"{after.sum():.0f} s of held-out speech is wrong, against {before.sum():.0f} s"
         if _is_clear_gain(before, after, np.concatenate(parts)):
             log.info(f"Training beats the shipped model: {figures}.")
             return fitted(labeler, [examples], seed, workers)[0]
         verdict = f"Training does not clearly beat the shipped model ({figures})"
     log.warning(f"{verdict}, so its weights are kept. Label more episodes, or give --from-scratch.")
-    # Added templates stay on record if, having no weights, they change nothing.
-    kept = attrs.evolve(labeler, weights=shipped.weights)
-    with suppress(ModelError):
-        if all(np.array_equal(_labels(kept, each), same) for each, same in zip(examples, usual, strict=True)):
-            return kept
-    return shipped
+    return attrs.evolve(labeler, weights=shipped.weights)
+
+
+def _template_report(name: str, with_it: Floats, without: Floats, shipped: Floats) -> str:
+    """Whether a template helped, from the held-out `_losses` of three models."""
+    gains = (without - with_it).sum(axis=1)
+    verdict = "helped" if _is_significant(gains) else "did harm" if _is_significant(-gains) else None
+    return (
+        f"Training with {name} {verdict or 'made no clear difference'}: {with_it.sum():.1f} s of held-out "
+        f"speech is wrong, against {without.sum():.1f} s after training with the usual templates, and "
+        f"{shipped.sum():.1f} s with the shipped model. The new model has trained weights for {name}."
+    )
 
 
 def fitted(
@@ -87,7 +107,7 @@ def _labels(labeler: Labeler, example: Example) -> Ints:
 
 
 def _filled(examples: Sequence[Example], usual: Sequence[Ints]) -> list[Example]:
-    """Where the reference does not say, the shipped model's label stands, so nothing drifts unseen."""
+    """Where the reference does not say, the shipped model's label stands, so that it cannot drift there."""
     labelled = sum(each.observations.durations[each.known].sum() for each in examples)
     unlabelled = [each.observations.durations * ~each.known for each in examples]
     weight = min(MOST_FILLED * labelled / max(sum(map(np.sum, unlabelled)), 1), 1)
@@ -136,11 +156,18 @@ def _losses(examples: Sequence[Example], labelings: Sequence[Ints]) -> Floats:
     return np.vstack(rows)
 
 
+def _is_significant(gains: Floats) -> bool:
+    """Whether the mean of `gains` [segments] is `MARGIN` standard errors above zero."""
+    if len(gains) < FEWEST_BLOCKS:
+        return False
+    blocks = np.add.reduceat(gains, np.arange(0, len(gains), min(BLOCK, len(gains) // FEWEST_BLOCKS)))
+    return bool(blocks.mean() > MARGIN * blocks.std(ddof=1) / np.sqrt(len(blocks)))
+
+
 def _is_clear_gain(before: Floats, after: Floats, folds: Ints) -> bool:
     gains = (before - after).sum(axis=1)
-    blocks = np.add.reduceat(gains, np.arange(0, len(gains), BLOCK))
     return bool(
-        blocks.mean() > MARGIN * blocks.std(ddof=1) / np.sqrt(len(blocks))
+        _is_significant(gains)
         and gains.sum() >= LEAST_GAIN * before.sum()
         and np.bincount(folds, gains).min() >= 0
         and after[:, 0].sum() <= before[:, 0].sum()

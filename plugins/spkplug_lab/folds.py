@@ -44,7 +44,7 @@ def split(recordings: int, tests: int, folds: int | None, usual: int, seed: int)
 def by_system(
     names: Sequence[str], outcomes: Sequence[T | SpkplugError]
 ) -> tuple[dict[str, list[T]], dict[str, str]]:
-    """Each system's outcomes over its folds, and the errors of those that failed. One must not have."""
+    """Each system's outcomes over its folds, and the errors of those that failed. If all failed, raise."""
     found: dict[str, list[T]] = {}
     errors = {}
     for name, outcome in zip(names, outcomes, strict=True):

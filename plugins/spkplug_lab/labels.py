@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+import attrs
 import numpy as np
 
 from spkplug import Floats, InputError, Registry, Result, probe, read_all, read_uem
@@ -24,7 +25,7 @@ def labels_in(
     """Who speaks when, by recording name, from one file or a folder. With `text`, who says what.
 
     Of several files for one recording, bare labels win. spkplug's own JSON comes next if the folder
-    is one that it has `written`, and otherwise last.
+    is one that it has `written` or the user has edited that result, and otherwise last.
     """
     if not source.is_dir():
         results = read_all(source, registry)
@@ -34,7 +35,10 @@ def labels_in(
     ranked = sorted(
         _label_files(source, registry, text), key=lambda found: _rank(found[1], found[2], written)
     )
-    return dict(sorted({name: result for name, _, result in reversed(ranked)}.items()))
+    best = {name: result for name, _, result in reversed(ranked)}
+    # Only the JSON says where the audio is, whichever file gives the labels.
+    media = {name: result.media for name, _, result in ranked if result.media}
+    return {name: attrs.evolve(best[name], media=media.get(name)) for name in sorted(best)}
 
 
 def _label_files(folder: Path, registry: Registry, text: bool) -> Iterator[tuple[str, str, Result]]:
@@ -65,7 +69,7 @@ def _has_speakers(result: Result, text: bool) -> bool:
 
 def _rank(format: str, result: Result, written: bool) -> int:
     if format == "json":
-        return 1 if written else 3
+        return 1 if written or "edits" in result.extra else 3
     return 2 if any(segment.text for segment in result.segments) else 0
 
 
@@ -102,5 +106,8 @@ def scored_spans(uem: Path | str | None, names: Sequence[str]) -> Mapping[str, F
 
 def note_left_out(names: Sequence[str], reason: str) -> None:
     if names:
-        more = f" and {len(names) - 5} more" if len(names) > 5 else ""
-        log.warning(f"Left out, {reason}: {', '.join(names[:5])}{more}.")
+        log.warning(f"Left out, {reason}: {listed(names)}.")
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")

@@ -38,8 +38,8 @@ def training_example(observations: Observations, reference: Result, uem: Floats 
     trusted &= ~(recognised & unlabelled & (durations - in_turn > UNMISTAKABLE))
 
     claimed = covered(turns, labelled).sum()
-    heard = covered(merge_spans(spans[trusted & ~silent]), turns).sum()
-    if claimed - heard > MOST_LABELLED_SILENCE * claimed:
+    detected = covered(merge_spans(spans[trusted & ~silent]), turns).sum()
+    if claimed - detected > MOST_LABELLED_SILENCE * claimed:
         # Doubtful speech goes whether labelled or not. Keeping one side would teach that side.
         trusted &= clear | (silent & unlabelled)
 

@@ -1,4 +1,4 @@
-"""The second paper's measure: recall at 95% precision, with speakers weighed by how much they say."""
+"""The naming paper's measure: recall at 95% precision, with speakers weighed by how much they say."""
 
 import re
 import unicodedata

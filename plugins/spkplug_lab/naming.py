@@ -1,4 +1,4 @@
-"""Train name resolvers, and compare them as the second paper's ablation does."""
+"""Train name resolvers, and compare them as the naming paper's ablation does."""
 
 import logging
 import time

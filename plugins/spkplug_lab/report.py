@@ -3,11 +3,13 @@
 import io
 import json
 from collections.abc import Callable, Mapping
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from spkplug import UnavailableError
 from spkplug_lab.table import Comparison
 from spkplug_outputs.outputs import Outputs
 
@@ -61,12 +63,18 @@ PICTURES: dict[str, Callable[["Axes", Mapping[str, Any]], None]] = {
 
 def check_report(folder: Path, force: bool = False) -> None:
     """Raise now, not after the work, if the report could not be written."""
+    if not find_spec("matplotlib"):
+        raise UnavailableError(
+            "A report's pictures need matplotlib, which is the extra spkplug[plots]. Install it with "
+            "`pip install matplotlib`, or leave out --report: --json gives the figures without it."
+        )
     for name in NUMBERS, *map(_file_name, PICTURES):
         Outputs(folder, (), force=force).check(folder / name)
 
 
 def write_report(comparison: Comparison, folder: Path | str, force: bool = False) -> None:
     """`compare.json`, and a PNG file for each of `comparison.curves`."""
+    check_report(Path(folder), force)
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 

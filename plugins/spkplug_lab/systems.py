@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import attrs
 
 from spkplug import Components, Extractor, HistoryTemplate, Labeler, Model, UnavailableError, UsageError
+from spkplug_lab.table import numbered
 
 log = logging.getLogger("spkplug")
 
-PAPER_ORDER = ("baseline", "svm", "crf", "searn-left-to-right", "searn-easy-first")
+PAPER_LABELERS = ("baseline", "svm", "crf", "searn-left-to-right", "searn-easy-first")
 
 
 @attrs.frozen
@@ -19,6 +20,11 @@ class System:
     name: str
     labeler: Labeler
     against: str | None = None
+
+    def under(self, extractor: str, first: str | None) -> "System":
+        """As a row of that extractor. A labeler's own row is measured against its row under `first`."""
+        against = f"{extractor}/{self.against}" if self.against else first and f"{first}/{self.name}"
+        return System(f"{extractor}/{self.name}", self.labeler, against)
 
 
 @attrs.frozen
@@ -45,7 +51,7 @@ class Start:
 
     def shipped(self, labeler: Labeler) -> Labeler | None:
         """The labeler as it ships for this extractor, if it does and that is wanted."""
-        path = labeler.shipped_model(self.extractor.name) if self.shipped_weights else None
+        path = labeler.shipped_model(self.extractor.family) if self.shipped_weights else None
         component = Model.load(path, self.components.registry).component if path else None
         return component if isinstance(component, Labeler) else None
 
@@ -70,10 +76,10 @@ def with_templates(labeler: Labeler, added: Sequence[HistoryTemplate]) -> Labele
 def systems_for(start: Start, choices: Sequence[str | Labeler]) -> list[System]:
     """With no `choices`, every installed labeler that can run here."""
     installed = start.components.registry.of_kind("labeler")
-    everything = [name for name in dict.fromkeys((*PAPER_ORDER, *sorted(installed))) if name in installed]
+    everything = [name for name in dict.fromkeys((*PAPER_LABELERS, *sorted(installed))) if name in installed]
     labelers, added = start.labelers(choices or everything)
     systems: list[System] = []
-    for labeler in labelers:
+    for name, labeler in zip(numbered([each.name for each in labelers]), labelers, strict=True):
         try:
             labeler.prepare()
         except UnavailableError as error:
@@ -81,8 +87,6 @@ def systems_for(start: Start, choices: Sequence[str | Labeler]) -> list[System]:
                 raise
             log.warning(f"Going on without {labeler.name}. {error}")
             continue
-        namesakes = sum(each.labeler.name == labeler.name and not each.against for each in systems)
-        name = f"{labeler.name}#{namesakes + 1}" if namesakes else labeler.name
         systems.append(System(name, labeler))
         if labeler.default_templates is not None:
             systems += _variants(name, labeler, added)

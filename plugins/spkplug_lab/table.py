@@ -1,4 +1,4 @@
-"""What a comparison found, for labelers and resolvers alike."""
+"""The table of a comparison: of labelers, of resolvers, or of finished results."""
 
 import platform
 from collections.abc import Mapping, Sequence
@@ -16,6 +16,8 @@ HEADINGS = {
     "miss": "Miss",
     "false_alarm": "False alarm",
     "confusion": "Confusion",
+    "der": "DER",
+    "jer": "JER",
     "recall_at_95": "Full name",
     "any_name_recall_at_95": "Any name",
     "precision_at_0.9": "Precision at 0.9",
@@ -32,10 +34,10 @@ class Row:
     """
 
     name: str
-    component: Component
     figures: Mapping[str, float]
     recordings: Mapping[str, Mapping[str, float]]
-    seconds: Mapping[str, float]
+    component: Component | None = None
+    seconds: Mapping[str, float] = attrs.field(factory=dict)
     against: str | None = None
     difference: float | None = None
     interval: tuple[float, float] | None = None
@@ -55,17 +57,19 @@ class Row:
             "difference": self.difference and round(self.difference, 3),
             "interval": self.interval and [round(end, 3) for end in self.interval],
             "seconds": _rounded(self.seconds),
-            "component": described(self.component),
+            "component": self.component and described(self.component),
             "recordings": [{"recording": name} | _rounded(each) for name, each in self.recordings.items()],
         }
 
     def cells(self) -> list[str]:
         interval = "{:+.1f} to {:+.1f}".format(*self.interval) if self.interval else ""
+        main, *others = (f"{figure:.1f}" for figure in self.figures.values())
         return [
             self.name,
-            *(f"{figure:.1f}" for figure in self.figures.values()),
+            main,
             "" if self.difference is None else f"{self.difference:+.1f}",
             interval,
+            *others,
             *(f"{seconds:.1f}" for seconds in self.seconds.values()),
         ]
 
@@ -97,9 +101,9 @@ class Comparison:
 
     def show(self) -> None:
         first = self.systems[0]
-        figures = [f">{HEADINGS[key]}" for key in first.figures]
+        headings = [f">{HEADINGS[key]}" for key in first.figures]
         timings = [f">{key.capitalize()} (s)" for key in first.seconds]
-        columns = ["System", *figures, ">Change", ">95% interval", *timings]
+        columns = ["System", headings[0], ">Change", ">95% interval", *headings[1:], *timings]
         print_table(self.title, columns, [row.cells() for row in self.systems])
         if len(first.recordings) <= MOST_RECORDINGS_SHOWN:
             main = next(iter(first.figures))
@@ -109,6 +113,14 @@ class Comparison:
             print_table(
                 f"{HEADINGS[main]} by recording", ["System", *(f">{name}" for name in first.recordings)], rows
             )
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """With a name's second use as "name#2", and so on."""
+    return [
+        f"{name}#{earlier + 1}" if (earlier := names[:index].count(name)) else name
+        for index, name in enumerate(names)
+    ]
 
 
 def described(component: Component) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""From a labelled corpus to a model that is no worse than the one it started from."""
+"""Train a labeler on a labelled corpus, and save the model."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -17,7 +17,7 @@ from spkplug import (
 )
 from spkplug_lab.corpus import load_episodes, ready_extractor, separate_voices, sources_in
 from spkplug_lab.fine_tuning import fine_tune, fitted
-from spkplug_lab.systems import PAPER_ORDER, Start, with_templates
+from spkplug_lab.systems import PAPER_LABELERS, Start, with_templates
 from spkplug_media.workers import Workers
 from spkplug_outputs.outputs import Outputs
 
@@ -46,7 +46,7 @@ def train(
     sources = sources_in(Path(corpus), library, uem, registry)
     extractor = ready_extractor(components)
     start = Start(components, extractor, default_templates, not from_scratch)
-    (usual,), added = start.labelers([labeler or PAPER_ORDER[-1]])
+    (usual,), added = start.labelers([labeler or PAPER_LABELERS[-1]])
     usual.prepare()
     examples = [episode.example for episode in load_episodes(sources, library, extractor, registry, workers)]
     if not any(example.known.any() for example in examples):

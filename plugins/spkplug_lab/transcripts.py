@@ -1,4 +1,4 @@
-"""A folder of transcripts with true names, as a resolver would meet them: under anonymous ids."""
+"""Load transcripts with true names, and hide the names from the resolver behind anonymous ids."""
 
 from pathlib import Path
 
@@ -15,8 +15,8 @@ from spkplug import (
     Result,
     name_key,
 )
-from spkplug_lab.corpus import analyses_of, media_in, ready_extractor
-from spkplug_lab.labels import labels_in, note_left_out, paired
+from spkplug_lab.corpus import analyses_of, media_in, ready_extractor, with_media
+from spkplug_lab.labels import labels_in, note_left_out
 from spkplug_lab.metrics import speaker_spans
 from spkplug_media.workers import Workers
 from spkplug_voices.library import load_cast
@@ -25,7 +25,7 @@ from spkplug_voices.library import load_cast
 def load_conversations(
     folder: Path, voices: Path | None, components: Components, workers: Workers
 ) -> list[NamedConversation]:
-    """Media beside a transcript adds its speakers' gender, and their likeness to `voices`."""
+    """Media beside a transcript adds its speakers' gender, and their similarity to `voices`."""
     media = media_in(folder, voices)
     found = labels_in(folder, components.registry, text=True)
     transcripts = {
@@ -39,11 +39,11 @@ def load_conversations(
     conversations = {
         name: Conversation(recording=name, segments=each[0].segments) for name, each in transcripts.items()
     }
-    if heard := paired(list(media), list(transcripts)):
+    if recorded := with_media({name: found[name] for name in transcripts}, media):
         extractor = ready_extractor(components)
         cast = load_cast(voices, extractor, components.registry) if voices else {}
-        analyses = analyses_of([media[name] for name in heard], extractor, workers)
-        for name, analysis in zip(heard.values(), analyses, strict=True):
+        analyses = analyses_of(list(recorded.values()), extractor, workers)
+        for name, analysis in zip(recorded, analyses, strict=True):
             conversations[name] = _with_audio(
                 conversations[name], transcripts[name][0], analysis, extractor, cast
             )

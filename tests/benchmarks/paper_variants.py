@@ -1,4 +1,4 @@
-"""The first paper's own SEARN features, and its experiment on perfect segmentation.
+"""The SEARN paper's own SEARN features, and its experiment on perfect segmentation.
 
     python tests/benchmarks/paper_variants.py CORPUS [--extractor NAME]
 

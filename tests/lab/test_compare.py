@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 
 import attrs
 import numpy as np
@@ -112,6 +113,37 @@ def test_a_default_template_gets_a_row_without_it(corpus):
     assert [each.name for each in usual.templates if each not in without.templates] == [name]
 
 
+class Deaf(ToneExtractor):
+    name = "deaf"
+
+    def observe(self, analysis, cast, spans=None):
+        seen = super().observe(analysis, cast, spans)
+        return attrs.evolve(
+            seen,
+            probabilities=np.eye(seen.candidates)[[-1] * len(seen)],
+            decision=0 * seen.decision + seen.non_speech,
+        )
+
+
+def test_two_extractors_each_get_their_rows(command, corpus):
+    chosen = (*TONES, "--extractor", "deaf", "--labeler", "baseline", "--labeler", "memorizer")
+    found, _ = command(
+        "compare", corpus[0], "--voices", corpus[1], *chosen, "--json", plugins=[Deaf, Memorizer]
+    )
+    assert {each["name"]: each["against"] for each in found["systems"]} == {
+        "tones/baseline": None,
+        "tones/memorizer": "tones/baseline",
+        "deaf/baseline": "tones/baseline",
+        "deaf/memorizer": "tones/memorizer",
+    }
+    assert scores(found)["tones/baseline"] < 50 < scores(found)["deaf/baseline"]
+
+
+def test_a_report_without_matplotlib_is_refused_before_any_work(command, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    assert "spkplug[plots]" in command("compare", tmp_path / "unread", "--report", tmp_path, status=1)[1]
+
+
 def test_audio_is_analysed_once(corpus, tmp_path, monkeypatch):
     monkeypatch.setenv("SPKPLUG_CACHE", str(tmp_path))
     calls = []
@@ -186,6 +218,7 @@ def test_report_draws_the_papers_pictures_and_replaces_only_its_own(command, cor
     [
         (("--folds", 9), "--folds must be from 2"),
         (("--labeler", "svm", "--template", "last-labels"), "takes no templates"),
+        (("--resolver", "maxent", "--extractor", "gmm"), "one extractor at a time"),
         (("--labeler", "nope"), "No labeler is named"),
         (("--labeler", "svm", "--resolver", "maxent"), "--labeler does not apply to resolvers"),
         (("--labeler", "svm", "--set", "resolver.x=1"), "does not apply to labelers"),

@@ -79,7 +79,38 @@ def test_a_result_object_and_a_result_file(pair, tmp_path):
 
 def test_table_shows_each_file_and_the_total(command, pair):
     lines = command("eval", *pair)[0].splitlines()
-    assert ["Total", "20.0", "65.0", "5.0", "10.0", "50.0"] in [line.split() for line in lines]
+    assert ["Total", "20.0", "65.0", "5.0", "10.0", "50.0", "15.0", "13.3"] in [
+        line.split() for line in lines
+    ]
+
+
+def test_anonymous_labels_get_a_notice_and_their_diarization_error(command, pair):
+    assert command("eval", *pair)[1] == ""
+    write_rttm(pair[1], [(1, 10, "SPEAKER_00"), (10, 22, "SPEAKER_01")])
+    found, notice = command("eval", *pair, "--json")
+    assert (found["ier"], found["der"], found["jer"]) == (
+        110,
+        15,
+        pytest.approx(50 * (1 / 10 + 2 / 12), abs=1e-3),
+    )
+    assert "No speaker label in" in notice
+
+
+def test_several_systems_are_scored_on_the_recordings_that_all_have(command, tmp_path):
+    for number in range(6):
+        write_rttm(tmp_path / "ref" / f"{number}.rttm", [(0, 10, "Ada")])
+        write_rttm(tmp_path / "named" / f"{number}.rttm", [(number, 10, "Ada")])
+        write_rttm(tmp_path / "anonymous" / f"{number}.rttm", [(number + 1, 10, "S1")])
+    (tmp_path / "anonymous" / "5.rttm").unlink()
+    folders = [tmp_path / name for name in ("ref", "named", "anonymous")]
+    found, notices = command("eval", *folders, "--json")
+    first, second = found["systems"]
+    assert (found["options"]["metric"], first["der"], second["der"]) == ("der", 20, 30)
+    # The recordings differ far more than the systems, so only a paired interval is this narrow.
+    assert (second["against"], second["difference"], second["interval"]) == (first["name"], 10, [10, 10])
+    assert "with no hypothesis in" in notices
+    assert command("eval", *folders, "--metric", "ier", "--json")[0]["systems"][1]["difference"] == 80
+    assert "+10.0 to +10.0" in command("eval", *folders)[0]
 
 
 def test_bad_input_is_explained(command, pair, tmp_path):

@@ -12,8 +12,9 @@ import pytest
 
 import spkplug
 import spkplug_lab.comparison
-from lab_corpus import lab_registry
+from lab_corpus import ToneExtractor, lab_registry
 from spkplug.testing import assert_conforms
+from spkplug_crf.loader import FOLDER
 
 ROOT = Path(__file__).parents[2]
 DEMO = ROOT / "examples" / "demo"
@@ -26,7 +27,7 @@ def test_the_viterbi_package_installs_and_works_in_every_command(tmp_path):
     subprocess.run([*install, ROOT / "examples" / "spkplug-viterbi"], check=True, capture_output=True)
 
     def command(*arguments):
-        environment = os.environ | {"PYTHONPATH": str(site)}
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(site), *sys.path])}
         done = subprocess.run(
             [sys.executable, "-m", "spkplug", *arguments],
             env=environment,
@@ -60,25 +61,40 @@ def test_the_template_script(corpus, monkeypatch, capsys):
     assert_conforms(script["SameAsLastLabels"]())
 
 
-@pytest.mark.usefixtures("_with_tones")
-def test_the_tutorial(corpus, monkeypatch, capsys):
-    monkeypatch.chdir(corpus[0].parent)
-    monkeypatch.setattr(
-        spkplug.Components,
-        "default",
-        lambda self, kind: {"extractor": "tones"}.get(kind) or self.registry.in_role(kind, "default"),
-    )
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "plugins.md").read_text("utf-8"), re.DOTALL)
+def python_blocks(page):
+    return re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
+
+
+@pytest.fixture(scope="module")
+def trial(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trial")
+    subprocess.run([sys.executable, DEMO / "make_corpus.py", folder], check=True)
+    return folder
+
+
+def test_the_tutorial(trial, monkeypatch, capsys):
+    monkeypatch.chdir(trial)
+    blocks = [each for each in python_blocks("plugins.md") if "class Spectral" not in each]
     module = type(sys)("tutorial")
+    module.Spectral = ToneExtractor
     exec("\n".join(blocks), vars(module))
     tables = capsys.readouterr().out
     assert "sticky " in tables
     assert "searn-easy-first+recent-talk " in tables
     registry = spkplug.Registry()
     registry.add("tutorial", lambda: module)
-    assert (list(registry.of_kind("labeler")), list(registry.of_kind("template")), registry.broken) == (
+    assert [list(registry.of_kind(kind)) for kind in ("labeler", "template", "extractor")] == [
         ["sticky"],
         ["recent-talk"],
-        {},
-    )
+        ["tones"],
+    ]
     module.test_conformance()
+
+
+@pytest.mark.skipif(not (FOLDER / "__init__.py").exists(), reason="built without pystruct")
+@pytest.mark.usefixtures("_with_tones")
+def test_the_researchers_guide(corpus, monkeypatch):
+    monkeypatch.chdir(corpus[0].parent)
+    monkeypatch.setattr(spkplug.Components, "default", lambda self, kind: "tones")
+    exec(python_blocks("research.md")[0], names := {})
+    assert names["comparison"]["likeliest"].score < 50

@@ -2,12 +2,15 @@ import attrs
 import numpy as np
 import pytest
 
-from lab_corpus import lab_registry
-from spkplug import Labeler, Labeling, Model, Result, Segment, Speaker
+from lab_corpus import lab_registry, write_corpus
+from spkplug import HistoryTemplate, Labeler, Labeling, Media, Model, Result, Segment, Speaker, read
 from spkplug.testing import make_example
 from spkplug_lab import evaluate, train
+from spkplug_lab.corpus import sources_in
 from spkplug_lab.fine_tuning import fine_tune
 from spkplug_lab.loose_labels import training_example
+from spkplug_media.cache import content_hash
+from spkplug_searn import LeftToRight
 
 
 def test_a_trained_model_names_what_the_extractor_cannot(command, corpus, tmp_path):
@@ -71,7 +74,7 @@ def test_fine_tuning_is_kept_only_if_it_wins_on_held_out_data(episodes, caplog):
     examples = [make_example(300, seed=seed) for seed in range(episodes)]
     assert fine_tune(Shifter(), Shifter(weights={"shift": 2}), examples).weights == {"shift": 0}
     shipped = Shifter(weights={"shift": 0})
-    assert fine_tune(Overfitter(), shipped, examples) is shipped
+    assert fine_tune(Overfitter(), shipped, examples).weights is shipped.weights
     assert "its weights are kept" in caplog.text
 
 
@@ -132,6 +135,56 @@ def test_train_starts_from_the_shipped_model_unless_told_not_to(corpus, tmp_path
     }
     assert train(corpus[0], **options).component.weights == {"shift": 2}
     assert train(corpus[0], from_scratch=True, **options).component.weights == {"shift": 0}
+
+
+class Hint(HistoryTemplate):
+    """Gives away the truth of `example`, times `sign`."""
+
+    name, reach, sign = "hint", 0, 1
+    example = make_example(60, noise=3)
+
+    def features(self, observations, history, positions):
+        return self.sign * np.eye(observations.candidates)[self.example.truth[positions], :, None]
+
+
+@pytest.mark.parametrize(("sign", "verdict"), [(1, "helped"), (0, "made no clear difference")])
+def test_a_template_that_was_asked_for_is_trained_on_a_small_corpus(sign, verdict, caplog, monkeypatch):
+    monkeypatch.setattr(Hint, "sign", sign)
+    shipped = LeftToRight(iterations=2, anchor=1).fit([make_example(200, noise=3, seed=1)])
+    trained = fine_tune(attrs.evolve(shipped, templates=(Hint(),)), shipped, [Hint.example])
+    assert np.sign(trained.weights["template.hint"]).tolist() == [sign]
+    assert f"Training with hint {verdict}:" in caplog.text
+
+
+def write_result(path, reference, media, **fields):
+    result = attrs.evolve(read(reference), media=Media(str(media), content_hash(media)), **fields)
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(lab_registry().of_kind("format")["json"]().write(result, path), "utf-8")
+
+
+def test_results_are_a_corpus_wherever_their_media_is(command, tmp_path):
+    episodes, voices = write_corpus(tmp_path)
+    for media in episodes.glob("*.wav"):
+        write_result(tmp_path / "out" / f"{media.stem}.json", media.with_suffix(".rttm"), media)
+    options = ("--voices", voices, "--extractor", "tones", "--set", "labeler.iterations=1", "-o")
+    command("train", tmp_path / "out", *options, tmp_path / "from results")
+    command("train", episodes, *options, tmp_path / "from labels")
+    assert (tmp_path / "from results").read_bytes() == (tmp_path / "from labels").read_bytes()
+    (episodes / "ep0.wav").write_bytes((episodes / "ep1.wav").read_bytes())
+    assert (
+        "changed since these results were made: ep0."
+        in command("train", tmp_path / "out", *options, tmp_path / "m")[1]
+    )
+
+
+@pytest.mark.parametrize(("extra", "first"), [({}, "Zed"), ({"edits": {"steps": []}}, "Ben")])
+def test_an_edited_result_wins_over_the_transcript_beside_it(tmp_path, extra, first):
+    episodes, _ = write_corpus(tmp_path, episodes=1)
+    write_result(episodes / "ep0.json", episodes / "ep0.rttm", episodes / "ep0.wav", extra=extra)
+    (episodes / "ep0.rttm").unlink()
+    (episodes / "ep0.vtt").write_text("WEBVTT\n\n00:00.000 --> 00:01.000\n<v Zed>Hello.\n")
+    (source,) = sources_in(episodes, None, None, lab_registry())
+    assert source.reference.speakers[0].label == first
 
 
 EPISODE = make_example(400, noise=0.3)

@@ -1,4 +1,4 @@
-"""The COMPONENTS arguments, which several commands share."""
+"""The arguments that choose components, which several commands share."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
@@ -7,18 +7,19 @@ from spkplug.registry import Registry
 
 
 def add_component_arguments(parser: ArgumentParser, several: bool = False) -> None:
-    """With `several`, --labeler and --resolver may repeat, and go to `labelers` and `resolvers`."""
+    """With `several`, each kind may repeat, and goes to `extractors`, `labelers` or `resolvers`."""
     group = parser.add_argument_group(
         "components, for research", "`spkplug list` shows their names and options."
     )
-    group.add_argument("--extractor", metavar="NAME", help="Diarize and embed speech with this extractor.")
     for kind, purpose in (
+        ("extractor", "Diarize and embed speech with this extractor."),
         ("labeler", "Choose each segment's speaker with this labeler."),
         ("resolver", "Find names in the words with this resolver."),
     ):
         if several:
+            help = f"{purpose} May repeat."
             group.add_argument(
-                f"--{kind}", metavar="NAME", action="append", default=[], dest=f"{kind}s", help=purpose
+                f"--{kind}", metavar="NAME", action="append", default=[], dest=f"{kind}s", help=help
             )
         else:
             group.add_argument(f"--{kind}", metavar="NAME", help=purpose)
@@ -42,7 +43,7 @@ def add_component_arguments(parser: ArgumentParser, several: bool = False) -> No
 def components_from(arguments: Namespace, registry: Registry) -> Components:
     """What those arguments chose, with --model and --transcriber if the command has them."""
     return Components(
-        extractor=arguments.extractor,
+        extractor=getattr(arguments, "extractor", None),
         labeler=getattr(arguments, "labeler", None),
         templates=arguments.template,
         resolver=getattr(arguments, "resolver", None),

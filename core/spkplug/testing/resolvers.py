@@ -43,8 +43,8 @@ def typical_input(resolver: NameResolver) -> None:
     untimed = tuple(attrs.evolve(each, start=None, end=None) for each in conversation.segments)
     _expect_valid(resolver, conversation)
     _expect_valid(resolver, Conversation(segments=(Segment(None, None, text="[music]"), *untimed)))
-    heard = {"SPEAKER_00": {"Maria Lopez": -3.0}}
-    _expect_valid(resolver, attrs.evolve(conversation, female={"SPEAKER_00": 1.0}, voice_scores=heard))
+    scores = {"SPEAKER_00": {"Maria Lopez": -3.0}}
+    _expect_valid(resolver, attrs.evolve(conversation, female={"SPEAKER_00": 1.0}, voice_scores=scores))
 
 
 def empty_input(resolver: NameResolver) -> None:

@@ -35,11 +35,10 @@ from spkplug.cli.terminal import printable
 from spkplug.spans import merge_spans
 from spkplug_edits.describing import amount, clock, counted
 from spkplug_edits.search import Found, find, results_under
-from spkplug_edits.stored import rows_of, speakers_in
+from spkplug_edits.stored import load, rows_of, speakers_in
 from spkplug_media.clips import cut
-from spkplug_media.decode import Audio
 from spkplug_media.folders import as_text
-from spkplug_media.store import content_hash
+from spkplug_media.recorded import audio_of
 from spkplug_outputs.choosing import choose_formats
 from spkplug_outputs.outputs import Outputs, rendered
 
@@ -105,7 +104,7 @@ def joined_audio(found: Sequence[Found], failures: list[InputError] | None = Non
         writer.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
         for each, own in progress(zip(found, spans, strict=True), len(found), "Cutting audio"):
             try:
-                for samples in cut(_audio(each, own), own.tolist()):
+                for samples in _samples(each, own):
                     writer.writeframes(np.round(samples.clip(-1, 1) * 32767).astype(np.int16).tobytes())
             except InputError as error:
                 if failures is None or (not writer.getnframes() and each is found[-1]):
@@ -119,13 +118,13 @@ def _rows_with_recording(found: Found) -> list[bytes]:
     return [b'{"recording": ' + name + b", " + rows[index][1:] for index in found.lines]
 
 
-def _audio(found: Found, spans: Floats) -> Audio:
-    media = found.result.media
-    if not media or not len(spans):
-        raise InputError(f"{found.path}: has no {'times' if media else 'audio'} to cut these lines from.")
-    if not Path(media.path).exists() or content_hash(Path(media.path)) != media.hash:
-        raise InputError(f"{media.path}: moved or changed since {found.path} was written.")
-    return Audio(Path(media.path), media.track)
+def _samples(found: Found, spans: Floats) -> list[Floats]:
+    if not len(spans):
+        raise InputError(f"{found.path}: has no times to cut these lines by.")
+    whole = (
+        load(found.path) if found.result.pipeline.get("channels") else found.result
+    )  # For its microphones.
+    return cut(audio_of(whole), spans.tolist())
 
 
 def _format(asked: str | None, path: Path | None, registry: Registry) -> Format | None:

@@ -18,7 +18,7 @@ from spkplug_edits.history import KEY, Step, edits_of, unedited, without_history
 from spkplug_edits.records import Name, Voice
 from spkplug_edits.search import results_under
 from spkplug_edits.store import locked
-from spkplug_edits.stored import is_result, load, speakers_in
+from spkplug_edits.stored import as_stored, is_result, load, speakers_in
 from spkplug_media.store import content_hash
 from spkplug_voices.fingerprints import content_of, keeps_wording, wording_of
 
@@ -54,6 +54,7 @@ class StoredEdits:
             notices.append(f"took its edits from {source[0]}.")
         if not stored:
             return fresh, notices
+        fresh = attrs.evolve(as_stored(fresh), media=fresh.media)
         result, unplaced = replay(fresh, edits_of(stored))
         if unplaced:
             notices.append(

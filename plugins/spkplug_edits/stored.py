@@ -28,6 +28,11 @@ def load(path: Path) -> Result:
     return _parsed(Document.open(path))
 
 
+def as_stored(result: Result) -> Result:
+    """With its numbers rounded as the file has them."""
+    return _parsed(Document(Path("result.json"), Json().write(result), result.recording))
+
+
 def speakers_in(path: Path) -> Result:
     """A result without its segments."""
     return with_rows(path, ())

@@ -15,9 +15,9 @@ import numpy as np
 from spkplug import Candidate, Extractor, Result, Seconds
 from spkplug.files import atomic_write
 from spkplug_align.speaker_times import solo_spans
-from spkplug_media.cache import analyze
+from spkplug_media.cache import analysis_of, analyze
 from spkplug_media.clips import cut, wav_bytes
-from spkplug_media.decode import Audio
+from spkplug_media.recorded import audio_of
 
 CLIPS = 4
 SHORTEST: Seconds = 1.2
@@ -31,8 +31,7 @@ def clean_clips(
     result: Result, ids: Collection[str], extractor: Extractor, count: int = CLIPS
 ) -> dict[str, bytes]:
     """WAV files of a speaker alone and at their most typical, by names that say where each is from."""
-    assert result.media
-    analysis = analyze(result.media.path, extractor, result.media.track).analysis
+    analysis = analysis_of(result, extractor)
     segments = []
     for start, end in solo_spans(result, ids).clip(0, analysis.duration):
         edges = np.linspace(start, end, int(np.ceil((end - start) / LONGEST)) + 1).tolist()
@@ -49,7 +48,7 @@ def clean_clips(
     # A segment with half the best similarity is most likely someone else's line.
     typical = [span for span in similarity if similarity[span] >= 0.5 * max(similarity.values())]
     spans = sorted(sorted(typical, key=lambda span: -similarity[span])[:count])
-    samples = cut(Audio(Path(result.media.path), result.media.track), spans)
+    samples = cut(audio_of(result), spans)
     return {
         f"{clip_prefix(result)}{start:.0f}s.wav": wav_bytes(each)
         for (start, _), each in zip(spans, samples, strict=True)
@@ -58,7 +57,9 @@ def clean_clips(
 
 def clip_prefix(result: Result) -> str:
     stem = re.sub(r"[^A-Za-z0-9]+", "_", result.recording)[:40]
-    return f"{stem}-{result.media.hash[:8] if result.media else ''}-"
+    media = result.media
+    content = f"{media.hash[:8]}{f't{media.track}' if media.track else ''}" if media else ""
+    return f"{stem}-{content}-"
 
 
 def save(

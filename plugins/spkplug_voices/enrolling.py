@@ -24,9 +24,8 @@ from spkplug import (
     read,
 )
 from spkplug_align.speaker_times import parse_time, solo_spans, speakers_at, talk_time
-from spkplug_media.cache import analyze
+from spkplug_media.cache import analysis_of
 from spkplug_media.folders import as_text
-from spkplug_media.store import content_hash
 from spkplug_media.workers import Workers
 from spkplug_outputs.shell import command_line
 from spkplug_voices.clips import clean_clips, clip_prefix, retire, save
@@ -87,13 +86,9 @@ def enroll(
     stale = _guessed_wrong(library, result, meant, name)
     clips: dict[str, bytes] = {}
     if result.media:
-        if not Path(result.media.path).exists() or content_hash(Path(result.media.path)) != result.media.hash:
-            raise InputError(
-                f"{result.media.path}: moved or changed since this result. Run spkplug on it again."
-            )
         choice = extractor or result.pipeline.get("extractor")
         extractor = Components(extractor=choice, registry=registry).create_extractor()
-        analysis = analyze(result.media.path, extractor, result.media.track).analysis
+        analysis = analysis_of(result, extractor)
         if voice := extractor.voiceprint(analysis, solo_spans(result, ids)):
             samples = library.embed(extractor, Workers())
             if name and not force:

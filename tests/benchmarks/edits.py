@@ -130,9 +130,8 @@ def alike(arguments, scratch):
             ]
             errors.append(covered(spans, lines[0]).sum() + covered(people[1 - person], lines[1]).sum())
         right = sum(each < 0.25 for each in errors)
-        print(
-            f"Person {person + 1}: {right} of {len(errors)} pairs end right; at worst {max(errors, default=0):.1f} s is wrong."
-        )
+        worst = max(errors, default=0)
+        print(f"Person {person + 1}: {right} of {len(errors)} pairs end right; {worst:.1f} s wrong at worst.")
 
 
 def hour(arguments, scratch):

@@ -1,5 +1,6 @@
 import itertools
 import os
+import re
 import shlex
 import shutil
 import unicodedata
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import spkplug
+from edit_helpers import record_tracks
 from tone_voices import Tones, cli, enroll, labels, record, run, run_all, write_transcript
 
 ADA, BEN = 5, 10
@@ -26,7 +28,7 @@ def episode(home):
 @pytest.mark.parametrize("speaker", ["unknown_2", "@7", "@0:07.5", "@10.7"])
 def test_an_enrolled_speaker_is_known_in_other_recordings(home, episode, speaker):
     assert cli("enroll", episode, speaker, "Ben Day", "--voices", "voices") == 0
-    assert labels(run(record(home / "next.wav", BEN, ADA), voices="voices")) == ["Ben Day", "unknown_1"]
+    assert labels(run(record(home / "next.wav", BEN, ADA), voices="voices")) == ["Ben Day", "unknown_2"]
     assert run("ep.wav", voices="voices").speakers[1].source == "correction"
 
 
@@ -39,7 +41,7 @@ def test_a_speaker_who_is_not_there_changes_nothing(episode, speaker, status):
 def test_a_rerun_after_a_correction_decodes_nothing(episode, monkeypatch):
     enroll(episode, "unknown_1", "Ada", "voices")
     monkeypatch.setattr("av.open", lambda *args, **options: pytest.fail("opened a media file"))
-    assert labels(run("ep.wav", voices="voices")) == ["Ada", "unknown_1", "Ada"]
+    assert labels(run("ep.wav", voices="voices")) == ["Ada", "unknown_2", "Ada"]
 
 
 def test_it_stops_when_the_user_s_clips_disagree(home, episode):
@@ -134,10 +136,10 @@ def test_an_empty_name_leaves_that_voice_unnamed(home):
 def test_a_result_run_again_does_not_show_a_withdrawn_name_as_the_id(home):
     record(home / "ep.wav", ADA, 20, subtitles=".srt")
     record(home / "voices/Napoleon Bonaparte.wav", ADA)
-    assert labels(run("ep.wav", voices="voices", output="out")) == ["Napoleon Bonaparte", "unknown_1"]
+    assert labels(run("ep.wav", voices="voices", output="out")) == ["Napoleon Bonaparte", "unknown_2"]
     enroll("out/ep.json", "Napoleon Bonaparte", "", "voices")
     after = run("out/ep.json", voices="voices", output="again")
-    assert labels(after) == ["unnamed_1", "unknown_1"]
+    assert labels(after) == ["unnamed_1", "unknown_2"]
     assert "Napoleon" not in Path("again/ep.json").read_text()
 
 
@@ -186,11 +188,42 @@ def test_a_transcript_s_correction_follows_it_and_no_other(home):
     enroll("out/talk.json", "SPEAKER_01", "Ben", "voices")
     assert labels(run(write_transcript(home / "moved.json", TALK), voices="voices")) == ["Ada", "Ben"]
     edited = write_transcript(
-        home / "a/talk.json", [("SPEAKER_01", "A new start."), ("SPEAKER_02", TALK[1][1])]
+        home / "a/talk.json", [("SPEAKER_01", "I am Napoleon Bonaparte, yes"), ("SPEAKER_02", TALK[1][1])]
     )
     assert labels(run(edited, voices="voices")) == ["SPEAKER_01", "Ben"]
     other = write_transcript(home / "b/talk.json", [("SPEAKER_00", "Hi."), ("SPEAKER_01", "Bye.")])
     assert labels(run(other, voices="voices")) == ["SPEAKER_00", "SPEAKER_01"]
+
+
+def test_a_shared_greeting_does_not_carry_a_correction_to_another_call(home):
+    greeting = (
+        "Thank you for calling Acme support, this call may be recorded for quality and training purposes."
+    )
+    first = [("SPEAKER_00", f"{greeting} Jane here."), ("SPEAKER_01", "Hi, my router is broken.")]
+    second = [("SPEAKER_00", f"{greeting} Tom here."), ("SPEAKER_01", "Hi Tom, I have a billing question.")]
+    enroll(run(write_transcript(home / "q1/call.json", first)), "SPEAKER_00", "Jane Smith", "voices")
+    assert labels(run("q1/call.json", voices="voices"))[0] == "Jane Smith"
+    assert labels(run(write_transcript(home / "q2/call.json", second), voices="voices"))[0] == "SPEAKER_00"
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_a_correction_stays_on_its_audio_track(home, released):
+    enroll(run(record_tracks("film.mkv", [ADA, BEN], [20, 30])), "@1", "Ada", "voices")
+    if released:  # Version 0.1 wrote no track.
+        rows = Path("voices/corrections.csv").read_text().splitlines()
+        Path("voices/corrections.csv").write_text("\n".join(",".join(row.split(",")[:7]) for row in rows))
+    assert run("film.mkv", voices="voices").speakers[0].source == "correction"
+    assert labels(run("film.mkv", voices="voices", track=1)) == ["unknown_1", "unknown_2"]
+
+
+def test_a_typed_line_says_what_it_renamed_or_that_it_matched_nothing(home, capsys):
+    Path("voices").mkdir()
+    Path("voices/corrections.csv").write_text("recording,speaker,name\nep,@1,Ada\nep,@99,Ben\nother,#1,Cy\n")
+    assert cli("run", record(home / "ep.wav", ADA, BEN, ADA), "--voices", "voices", "-o", "out") == 0
+    notices = capsys.readouterr().err
+    assert re.search(r"line 2\b.*10(\.0)? s", notices)
+    assert "line 3: not applied, since ep has no speaker @99" in notices
+    assert "line 4 (other)" in notices
 
 
 @pytest.mark.parametrize(("delimiter", "encoding"), [(",", "utf-8-sig"), (";", "cp1252"), ("\t", "utf-16")])

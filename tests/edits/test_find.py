@@ -36,7 +36,7 @@ def found(*arguments):
         ("Zoë Day", "art", [("b", 2)]),
         ("Zoë Day", "words cafe", [("b", 1)]),
         ("", "engine", [("a", 0), ("a", 1), ("b", 2)]),
-        ("unknown_1", None, [("a", 1), ("b", 0)]),
+        ("unknown_2", None, [("a", 1), ("b", 0)]),
         ("Zoë", None, []),
     ],
 )

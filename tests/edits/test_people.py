@@ -35,7 +35,7 @@ def test_undo_keeps_what_was_enrolled_since(home):
     edit("name", "unknown_2", "Ben", *VOICES)
     enroll("out/ep.json", "unknown_1", "Ada", "voices")
     edit("undo")
-    assert labels(run("ep.wav", voices="voices")) == ["Ada", "unknown_1"]
+    assert labels(run("ep.wav", voices="voices")) == ["Ada", "unknown_2"]
     assert "Ben" not in Path("voices/corrections.csv").read_text()
 
 

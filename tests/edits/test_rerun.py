@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from edit_helpers import ADA, BEN, CY, LIKE_ADA, edit, files_in, who
+from edit_helpers import ADA, BEN, CY, LIKE_ADA, edit, files_in, record_tracks, who
 from tone_voices import cli, enroll, record, write_transcript
 
 EDITED = ["Ada", "Cy", "unknown_2", "Cy", "Ada"]
@@ -60,6 +60,26 @@ def test_another_recording_of_that_name_gets_none_and_none_are_lost(edited, home
     shutil.move("kept.wav", "shows/ep.wav")
     rerun()
     assert who() == EDITED
+
+
+def test_another_audio_track_gets_none(home):
+    Path("shows").mkdir()
+    record_tracks("shows/ep.mkv", [ADA, BEN], [CY, BEN])
+    rerun()
+    edit("name", "@1", "Ada")
+    rerun("--track", "1")
+    assert who() == ["unknown_1", "unknown_2"]
+    rerun()
+    assert who() == ["Ada", "unknown_2"]
+
+
+def test_a_run_on_an_edited_result_keeps_the_effect_and_drops_the_history(home):
+    write_transcript(home / "shows/ep.json", [("Napoleon Bonaparte", "Hello."), ("SPEAKER_01", "Hi.")])
+    rerun()
+    edit("name", "@1", "Ada Byron")
+    assert cli("run", "out/ep.json", "-o", "shared.json") == 0
+    assert who("shared.json") == ["Ada Byron", "SPEAKER_01"]
+    assert "Napoleon" not in Path("shared.json").read_text()
 
 
 def test_a_later_enrolment_overrules_an_earlier_name(edited):

@@ -5,7 +5,6 @@ import pytest
 
 from spkplug_neural.downloads import SEGMENTATION, SPEAKER
 
-# The hub's client reads these when it is imported, which may be before any fixture runs.
 os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(Path(__file__).with_name("no-such-hub-cache")))
 
 MODELS = Path(os.environ.get("SPKPLUG_MODELS") or Path(__file__).parents[2] / "shared" / "models")
@@ -26,3 +25,13 @@ def neural_models(monkeypatch):
         pytest.skip("SPKPLUG_MODELS does not hold the neural models")
     monkeypatch.setenv("SPKPLUG_MODELS", str(MODELS))
     return MODELS
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """An empty working folder, with a cache of its own beside it."""
+    monkeypatch.setenv("SPKPLUG_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("SPKPLUG_DEBUG", "1")
+    (tmp_path / "home").mkdir()
+    monkeypatch.chdir(tmp_path / "home")
+    return tmp_path / "home"

@@ -91,7 +91,7 @@ def test_names_and_file_names_survive_an_ascii_locale(home):
         from tone_voices import cli
         _, media, name = sys.argv
         cli("run", media, "--voices", "voices", "-o", "x.json")
-        cli("enroll", "x.json", "unknown_1", name, "--voices", "voices")
+        cli("enroll", "x.json", "unknown_2", name, "--voices", "voices")
         cli("run", media, "--voices", "voices", "--cast", name, "-o", "y.json")"""
     environment = ASCII | {"PYTHONPATH": os.pathsep.join(sys.path), "SPKPLUG_CACHE": str(home / "cache")}
     subprocess.run([sys.executable, "-c", script, "épisode.wav", "李雷"], env=environment, check=True)

@@ -22,16 +22,16 @@ def voices(home):
 
 def test_enrolled_voices_are_named_and_strangers_are_not(home):
     result = run(record(home / "ep.wav", CY, ADA, BEN, 20, CY), voices="voices")
-    assert labels(result) == ["unknown_1", "Ada", "Ben", "unknown_2", "unknown_1"]
+    assert labels(result) == ["unknown_1", "Ada", "Ben", "unknown_4", "unknown_1"]
     assert [(s.id, s.source) for s in result.speakers][:2] == [("unknown_1", None), ("Ada", "voice")]
-    assert list(result.pipeline) == ["spkplug", "extractor", "labeler"]
+    assert list(result.pipeline) == ["spkplug", "linked", "extractor", "labeler"]
     assert result.media.path == str(home / "ep.wav")
 
 
 def test_a_name_below_the_threshold_stays_a_candidate(home):
     media = record(home / "ep.wav", BEN, HALF_ADA)
     doubtful = run(media, voices="voices").speakers[1]
-    assert (doubtful.id, doubtful.name, doubtful.confidence) == ("unknown_1", None, 0.0)
+    assert (doubtful.id, doubtful.name, doubtful.confidence) == ("unknown_2", None, 0.0)
     assert doubtful.candidates[0].name == "Ada"
     assert labels(run(media, voices="voices", min_confidence=0)) == ["Ben", "Ada"]
 
@@ -40,9 +40,9 @@ def test_the_cast_limits_names_from_voices_and_words_and_spells_them(home):
     media = record(home / "ep.wav", ADA, BEN, (CY, "I am Cy Young."), (20, "I am Di Ray."), subtitles=".srt")
     assert labels(run(media, voices="voices", cast=["ADA", "Cy young"])) == [
         "Ada",
-        "unknown_1",
+        "unknown_2",
         "Cy young",
-        "unknown_3",
+        "unknown_4",
     ]
 
 
@@ -61,8 +61,8 @@ def test_a_diarized_transcript_keeps_its_ids_and_real_names(home):
     result = run(record(home / "ep.wav", ADA, BEN, CY), voices="voices")
     assert [(s.id, s.name, s.source, s.voice) for s in result.speakers] == [
         ("SPEAKER_00", "Ada", "voice", "Ada"),
-        ("Bennie Hill", "Bennie Hill", "transcript", "unknown_1"),
-        ("SPEAKER_02", "Cy Young", "text", "unknown_2"),
+        ("Bennie Hill", "Bennie Hill", "transcript", "unknown_2"),
+        ("SPEAKER_02", "Cy Young", "text", "unknown_3"),
     ]
 
 
@@ -126,7 +126,7 @@ def test_a_transcript_without_speakers_or_media_passes_through(home, capsys):
 def test_subtitles_without_text_hold_names_and_say_why(home, capsys):
     assert cli("run", record(home / "ep.wav", ADA), "--voices", "voices", "-o", "x.srt") == 0
     assert "Ada" in Path("x.srt").read_text()
-    assert "does not transcribe" in capsys.readouterr().err
+    assert "Add --transcribe" in capsys.readouterr().err
 
 
 def test_silence_gives_an_empty_result(home, capsys):
@@ -249,4 +249,4 @@ def test_a_mistyped_cast_name_brings_a_notice(home, caplog):
     caplog.clear()
     write_transcript(home / "talk.json", [("S0", "I am Ada Lovelace."), ("S1", "I am Alan Turing.")])
     run("talk.json", cast=["Ada Lovelace", "Allan Turing"])
-    assert "nothing points to Allan Turing." in caplog.text
+    assert "nothing points to Allan Turing," in caplog.text

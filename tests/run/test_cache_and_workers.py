@@ -39,7 +39,7 @@ def entries(home):
 
 
 def test_the_key_is_the_content_the_options_and_the_model(home, monkeypatch):
-    monkeypatch.setattr("spkplug_media.cache.QUICK_TO_HASH", 0)
+    monkeypatch.setattr("spkplug_media.store.QUICK_TO_HASH", 0)
     path = record(home / "ep.wav", 5)
     assert analyses_for(path, Counted()) == 1
     path = path.rename("moved.wav")

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 import spkplug
+from spkplug_outputs.manifest import Manifests
+from spkplug_outputs.shell import command_line
 from tone_voices import cli, labels, record, run, tone_registry, write_transcript
 
 LINES = [("S1", "Hello there.")]
@@ -93,10 +95,10 @@ def test_a_rerun_does_not_read_its_own_results(home, output):
     record(home / "in/show/ep.1.wav", 5)
     arguments = ("run", "in", "-o", output, "--format", "srt", "--format", "json", "--format", "rttm")
     assert cli(*arguments) == 0
-    first = {path: path.read_bytes() for path in home.rglob("*.*")}
+    first = {path: path.read_bytes() for path in home.rglob("*.*") if path.name != ".spkplug-lock"}
     assert Path(output, "show/ep.1.srt").exists()
     assert cli(*arguments) == 0
-    assert {path: path.read_bytes() for path in home.rglob("*.*")} == first
+    assert {path: path.read_bytes() for path in home.rglob("*.*") if path.name != ".spkplug-lock"} == first
 
 
 def test_only_an_untouched_result_is_replaced(home, capsys):
@@ -162,3 +164,61 @@ def test_a_result_that_cannot_be_written_names_its_input(home):
     Path("talk.txt").write_text("Ada: Hello.\nBen: Hi.\nAda: Bye.\n")
     with pytest.raises(spkplug.OutputError, match=r"^talk\.txt: the transcript has no times"):
         run("talk.txt", output="out.srt")
+
+
+def test_an_index_keeps_the_results_of_earlier_runs(home):
+    for name in ("first", "second", "third"):
+        record(home / f"in/{name}.wav", 5)
+    assert cli("run", "in/first.wav", "in/second.wav", "-o", "out", "--format", "html") == 0
+    assert cli("run", "in/third.wav", "-o", "out", "--format", "html") == 0
+    assert all(f"{name}.html" in Path("out/index.html").read_text() for name in ("first", "second", "third"))
+    linked = [spkplug.read(f"out/{name}.json").pipeline["linked"] for name in ("first", "second", "third")]
+    assert linked[0] == linked[1] != linked[2]
+
+
+def test_a_rewritten_file_keeps_its_permissions_and_its_link(home):
+    media = record(home / "ep.wav", 5)
+    assert cli("run", media, "-o", "out") == 0
+    Path("out/ep.json").rename("kept.json")
+    Path("kept.json").chmod(0o600)
+    Path("out/ep.json").symlink_to(home / "kept.json")
+    assert cli("run", record(media, 5, 10), "-o", "out") == 0
+    assert Path("out/ep.json").is_symlink()
+    assert (Path("kept.json").stat().st_mode & 0o777, len(spkplug.read("kept.json").speakers)) == (0o600, 2)
+
+
+def test_a_name_too_long_for_its_output_fails_alone(home, capsys):
+    for stem in ("x" * 251, "short"):
+        record(home / f"in/{stem}.wav", 5)
+    assert cli("run", "in", "-o", "out") == 1
+    assert "too long" in capsys.readouterr().err
+    assert [path.name for path in Path("out").glob("[!.]*")] == ["short.json"]
+
+
+@pytest.mark.parametrize("name", ["talk.pdf", "talk.XLSX", "talk.mp4", "talk.odt"])
+def test_a_file_that_cannot_be_written_is_an_error_but_a_folder_may_have_any_name(home, capsys, name):
+    path = write_transcript(home / "talk.json", LINES)
+    assert cli("run", path, "-o", name) == 2
+    assert ".docx, " in capsys.readouterr().err and not Path(name).exists()
+    assert cli("run", path, "-o", f"{name}/") == cli("run", path, "-o", name) == 0
+    assert Path(name, "talk.json").is_file()
+
+
+def test_several_inputs_go_to_one_csv(home):
+    inputs = [write_transcript(home / f"{name}.json", LINES) for name in ("one", "two")]
+    assert cli("run", *inputs, "-o", "all.csv") == 0
+    assert [each.recording for each in spkplug.read_all("all.csv")] == ["one", "two"]
+
+
+def test_an_audio_only_result_is_read_back(home):
+    assert cli("run", record(home / "ep.wav", 5, 10), "-o", "out") == 0
+    assert cli("run", "out/ep.json", "-o", "again.rttm") == 0
+    assert spkplug.read("again.rttm").turns() == spkplug.read("out/ep.json").turns() != []
+
+
+def test_the_manifest_gives_the_command_again_and_holds_no_local_path(home, monkeypatch):
+    record(home / "my shows/ep.wav", 5)
+    assert cli("run", home / "my shows", "-o", "out", "--cast", "Ada Lovelace", "--force") == 0
+    assert str(home) not in Path("out/.spkplug-manifest").read_text()
+    command = command_line(*Manifests().command_of(Path("out/ep.json")))
+    assert command == "spkplug run 'my shows' --cast 'Ada Lovelace' -o out"

@@ -5,11 +5,13 @@ official wheel still run. If they cannot be had, the build goes on and only `crf
 """
 
 import hashlib
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +27,9 @@ PARTS = ("__init__.py", "inference", "learners", "models", "utils")
 
 
 class PystructHook(BuildHookInterface):  # type: ignore[type-arg]
+    def dependencies(self) -> list[str]:
+        return ["psutil"]
+
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         folder = Path(self.root, FOLDER)
         build_data["artifacts"].append(f"/{FOLDER}")
@@ -34,17 +39,37 @@ class PystructHook(BuildHookInterface):  # type: ignore[type-arg]
         try:
             fetch(folder)
         except (OSError, ValueError) as error:
-            self.app.display_warning(f"Building without the labeler crf: {error}")
+            warning = f"Building spkplug without the labeler crf: {error}"
+            self.app.display_warning(warning)
+            with suppress(OSError):  # Installers hide the output of a build that succeeds.
+                Path("CON" if os.name == "nt" else "/dev/tty").write_text(f"\n{warning}\n", errors="replace")
             folder.mkdir(exist_ok=True)
             (folder / "MISSING").write_text(str(error), encoding="utf-8")
+
+
+def is_offline() -> bool:
+    """An installer does not pass its options on to a build, so they are read from its command line."""
+    import psutil  # type: ignore[import-untyped, unused-ignore]
+
+    arguments = set()
+    with suppress(psutil.Error):
+        for process in psutil.Process().parents()[:2]:  # On Windows, a launcher stands in between.
+            arguments.update(process.cmdline())
+    by_variable = os.environ.get("UV_OFFLINE", "").lower() in ("1", "true", "yes", "on")
+    return by_variable or bool(arguments & {"--offline", "--no-index"})
 
 
 def fetch(folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         command = [sys.executable, "-m", "pip", *DOWNLOAD.split(), "--dest", scratch]
+        if offline := is_offline():
+            command.append("--no-index")
+        elif index := os.environ.get("UV_DEFAULT_INDEX") or os.environ.get("UV_INDEX_URL"):
+            command += ["--index-url", index]
         pip = subprocess.run(command, capture_output=True, text=True, errors="replace")
         if pip.returncode:
-            raise OSError(pip.stderr.strip().rpartition("\n")[2] or "pip could not download it")
+            cause = pip.stderr.strip().rpartition("\n")[2] or "pip could not download it"
+            raise OSError("the installation was offline" if offline else cause)
         (wheel,) = Path(scratch).glob("*.whl")
         if hashlib.sha256(wheel.read_bytes()).hexdigest() != SHA256:
             raise ValueError(f"{wheel.name} does not have the expected checksum")

@@ -1,4 +1,4 @@
-"""The first paper's chain CRF (its equation 2), trained and decoded by pystruct."""
+"""The SEARN paper's chain CRF (its equation 2), trained and decoded by pystruct."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache

@@ -23,13 +23,18 @@ PACKAGE = "spkplug_crf._pystruct"
 FOLDER = Path(__file__).with_name("_pystruct")
 
 
+def has_pystruct() -> bool:
+    return (FOLDER / "__init__.py").exists()
+
+
 def require_pystruct() -> None:
-    if not (FOLDER / "__init__.py").exists():
+    if not has_pystruct():
         note = FOLDER / "MISSING"
         cause = f" ({note.read_text(encoding='utf-8')})" if note.exists() else ""
         raise UnavailableError(
             f"The labeler crf needs pystruct, which was not downloaded when spkplug was built{cause}. "
-            "Install spkplug again from its source, where pip can reach a package index."
+            "Install spkplug again from its source, where pip can reach a package index; "
+            "with uv, add --reinstall."
         )
 
 

@@ -1,11 +1,13 @@
 import itertools
+import subprocess
 import sys
 
 import attrs
 import numpy as np
 import pytest
 
-from spkplug import UnavailableError
+from spkplug import Registry, UnavailableError
+from spkplug.cli.main import main
 from spkplug.testing import make_example
 from spkplug_crf import CrfLabeler, loader, stand_ins
 
@@ -76,8 +78,19 @@ def test_stand_ins_stay_inside_pystruct():
     assert "float" not in vars(np)
 
 
-def test_a_build_without_pystruct_says_why(tmp_path, monkeypatch):
+def test_a_build_without_pystruct_says_why(tmp_path, monkeypatch, capsys):
     (tmp_path / "MISSING").write_text("no matching distribution")
     monkeypatch.setattr(loader, "FOLDER", tmp_path)
     with pytest.raises(UnavailableError, match=r"needs pystruct.*no matching distribution"):
         CrfLabeler().prepare()
+    monkeypatch.setattr(CrfLabeler, "__doc__", CrfLabeler.__doc__)
+    assert main(["list"], Registry.load()) == 0
+    assert "Unavailable: pystruct" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("option", "offline"), [("--offline", True), ("--no-index", True), ("-q", False)])
+def test_the_build_uses_no_index_if_the_installer_must_not(monkeypatch, option, offline):
+    monkeypatch.delenv("UV_OFFLINE", raising=False)
+    build = "from spkplug_crf.build_hook import is_offline; print(is_offline())"
+    installer = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {build!r}])"
+    assert subprocess.check_output([sys.executable, "-c", installer, option], text=True) == f"{offline}\n"

@@ -45,6 +45,17 @@ class Diarization(core.Annotation):  # type: ignore[misc]
                 free_from = turn.end
         return core.Annotation.from_records(iter(records), uri=self.uri)
 
+    def serialize(self) -> dict[str, list[dict[str, Any]]]:
+        """Both diarizations as JSON values."""
+        both = {"diarization": self, "exclusive_diarization": self.exclusive_speaker_diarization}
+        return {
+            key: [
+                {"start": t.start, "end": t.end, "speaker": who}
+                for t, _, who in each.itertracks(yield_label=True)
+            ]
+            for key, each in both.items()
+        }
+
 
 class Pipeline:
     """Takes `run`'s keywords, and loads its models and voices once. Threads may share it."""
@@ -99,10 +110,11 @@ class Pipeline:
         if count:
             setup = attrs.evolve(setup, settings=attrs.evolve(setup.settings, speakers=count))
         if hook:
+            described = file if isinstance(file, dict) else {"audio": file}  # Some hooks write into it.
 
             def report(step: str, done: int, total: int) -> None:
                 name = "segmentation" if step.startswith("Diarizing") else "transcription"
-                hook(name, None, file=file, total=total, completed=done)
+                hook(name, None, file=described, total=total, completed=done)
 
             setup = attrs.evolve(setup, progress=reporting_to(report))
         return setup

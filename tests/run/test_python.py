@@ -89,6 +89,7 @@ def test_a_pipeline_answers_as_pyannote_s_does(home):
     ]
     assert turns == [(0, "unknown_1"), (6, "Ada"), (12, "unknown_1")]
     assert output.speaker_embeddings.argmax(axis=1).tolist() == [10, 5]
+    assert output.serialize()["exclusive_diarization"][1] == {"start": 6, "end": 9, "speaker": "Ada"}
     assert steps[-1] == ("segmentation", 4, 4)
     assert len(pipeline(INPUTS["samples"](), max_speakers=1).labels()) == 1
     assert output.support().labels() == output.copy().labels() == ["Ada", "unknown_1"]

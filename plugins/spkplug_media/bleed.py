@@ -19,7 +19,8 @@ from spkplug_media.level import blocks
 FRAME = 512
 FRAME_SECONDS: Seconds = FRAME / SAMPLE_RATE
 _BAND_EDGES_HZ = np.array([125, 400, 750, 1200, 1800, 2600, 3800])
-_SILENCE = 1e-16
+_SILENCE, _PADDING = 1e-16, 1e-14
+_UNBROKEN_SECONDS: Seconds = 10.0
 
 # Ratios of energies.
 _ABOVE_NOISE = 5.0
@@ -71,7 +72,7 @@ class Bleed:
 
 
 def find_bleed(energies: Floats) -> Bleed:
-    present = ~np.isnan(energies[:, :, 0])
+    present = np.array([_switched_on(each.sum(axis=1)) for each in energies])
     smoothed = _smoothed(np.nan_to_num(energies, nan=_SILENCE))
     loudness = smoothed.sum(axis=2)
     peaks = np.array([_peak(row) for row in loudness])
@@ -82,7 +83,7 @@ def find_bleed(energies: Floats) -> Bleed:
     coupling = _coupling(smoothed, leads, present)
     typical = np.median(coupling, axis=2)
     isolation = -5 * np.log10(typical * typical.T + _SILENCE)
-    # Two microphones that hear the same would explain each other away, so the louder one keeps the sound.
+    # Two microphones with the same sound would explain each other away, so the louder one keeps the sound.
     rank = np.argsort(np.argsort(-peaks, kind="stable"))
     coupling[(isolation < 5) & (rank[:, None] > rank)] = 0
 
@@ -131,6 +132,17 @@ def _coupling(smoothed: Floats, leads: Array, present: Array) -> Floats:
             ratios = following[target, during] / peaks[source, during]
             coupling[source, target] = np.quantile(ratios, 0.2, axis=0)
     return coupling
+
+
+def _switched_on(loudness: Floats) -> Array:
+    """[frames]: before the stream ends, and not in digital silence that pads an unbroken recording.
+
+    Such padding would pass for a microphone without noise or bleed.
+    """
+    sounding = np.flatnonzero(loudness > _PADDING)
+    if len(sounding) * FRAME_SECONDS < _UNBROKEN_SECONDS or len(sounding) < 0.9 * np.ptp(sounding):
+        return ~np.isnan(loudness)
+    return np.isin(np.arange(len(loudness)), sounding)
 
 
 def _peak(loudness: Floats) -> float:

@@ -10,11 +10,12 @@ import numpy as np
 from spkplug import SAMPLE_RATE, Floats, InputError, Seconds
 from spkplug.files import atomic_write
 from spkplug_media.decode import Audio
+from spkplug_media.sources import Mix, Source
 
 Span = tuple[Seconds, Seconds]
 
 
-def cut(audio: Audio, spans: Iterable[Span]) -> list[Floats]:
+def cut(audio: Iterable[Floats], spans: Iterable[Span]) -> list[Floats]:
     """The samples of each span, in one pass that stops after the last.
 
     It decodes from the start rather than seeking, so that the times are exactly the analysis's.
@@ -33,7 +34,7 @@ def cut(audio: Audio, spans: Iterable[Span]) -> list[Floats]:
     return [np.concatenate(gathered) for gathered in parts]
 
 
-def save_clips(audio: Audio, clips: Mapping[Path, Span]) -> None:
+def save_clips(audio: Audio | Source | Mix, clips: Mapping[Path, Span]) -> None:
     """Write each span to its path as a WAV file, whole or not at all. If one is empty, none is written."""
     samples = cut(audio, clips.values())
     for (start, end), clip in zip(clips.values(), samples, strict=True):

@@ -20,18 +20,18 @@ _LOOK_AHEAD, _MEMORY = 8, 45
 _USUAL = (0.01, 1.0)
 _TARGET = 0.05
 _CEILING = 0.3
-_FAINTEST = 1e-6
+_MIN_LEVEL = 1e-6
 # Speech rises and falls by more than this ratio within a block. Hiss and hum do not.
-_LIVELY = 2.0
+_SPEECH_MODULATION = 2.0
 # The gain stays until it is off by this ratio.
-_SLACK = 3.0
+_HYSTERESIS = 3.0
 
 
 @attrs.frozen(eq=False)
 class _Block:
     samples: Floats
     level: float
-    lively: bool
+    modulated: bool
 
 
 def steady_level(chunks: Iterable[Floats]) -> Iterator[Floats]:
@@ -42,7 +42,7 @@ def steady_level(chunks: Iterable[Floats]) -> Iterator[Floats]:
         if typical is not None:
             gain = _next_gain(gain, typical)
         # Something loud amid the quiet, such as a jingle, is not driven into clipping.
-        loudest = max(block.level, following.level, _FAINTEST)
+        loudest = max(block.level, following.level, _MIN_LEVEL)
         after = min(gain, max(_CEILING / loudest, 1.0))
         samples = block.samples
         if before is not None and before != after:
@@ -56,13 +56,13 @@ def steady_level(chunks: Iterable[Floats]) -> Iterator[Floats]:
 def _next_gain(gain: float, typical: float) -> float:
     if gain == 1 and _USUAL[0] <= typical <= _USUAL[1]:
         return 1.0
-    if _TARGET / _SLACK <= typical * gain <= _TARGET * _SLACK:
+    if _TARGET / _HYSTERESIS <= typical * gain <= _TARGET * _HYSTERESIS:
         return gain
     return 1.0 if _USUAL[0] <= typical <= _USUAL[1] else _TARGET / typical
 
 
 def _with_context(measured: Iterable[_Block]) -> Iterator[tuple[_Block, _Block, float | None]]:
-    """Each block, the one after it, and the typical level of lively sound around them, if any."""
+    """Each block, the one after it, and the typical level of modulated sound around them, if any."""
     waiting: deque[_Block] = deque()
     levels: deque[float] = deque(maxlen=_MEMORY)
 
@@ -73,7 +73,7 @@ def _with_context(measured: Iterable[_Block]) -> Iterator[tuple[_Block, _Block, 
 
     for block in measured:
         waiting.append(block)
-        if block.lively:
+        if block.modulated:
             levels.append(block.level)
         if len(waiting) > _LOOK_AHEAD:
             yield release()
@@ -85,12 +85,12 @@ def _measure(samples: Floats) -> _Block:
     frames = samples[: len(samples) // _FRAME * _FRAME].reshape(-1, _FRAME)
     centred = frames - np.einsum("ij->i", frames)[:, None] / _FRAME
     levels = np.sort(np.sqrt(np.vecdot(centred, centred) / _FRAME))
-    # Digital silence is left out, or the edge of a gap would make hiss look lively.
-    levels = levels[levels > _FAINTEST / 100]
+    # Digital silence is left out, or the edge of a gap would make hiss look modulated.
+    levels = levels[levels > _MIN_LEVEL / 100]
     if not len(levels):
         return _Block(samples, 0.0, False)
     soft, loud = levels[len(levels) // 10], levels[len(levels) * 9 // 10]
-    return _Block(samples, float(loud), bool(loud > max(soft * _LIVELY, _FAINTEST)))
+    return _Block(samples, float(loud), bool(loud > max(soft * _SPEECH_MODULATION, _MIN_LEVEL)))
 
 
 def blocks(chunks: Iterable[Floats]) -> Iterator[Floats]:

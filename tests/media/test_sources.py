@@ -205,6 +205,19 @@ def test_tracks_of_any_length_rate_and_gain(tmp_path, voices):
     assert np.array_equal(samples_of(Mix(found)), total.clip(-1, 1))
 
 
+def test_a_short_track_that_was_padded_with_silence(voices):
+    tracks = with_bleed(voices) + hiss(3, 1e-3)
+    at(tracks[1], 20.5, SECONDS)[:] = 0
+    assert_only_own_voice(multitrack_sources([memory(tracks)]), voices)
+
+
+def test_a_recorders_own_mix_among_the_tracks_adds_nothing(voices):
+    tracks = with_bleed(voices)
+    *microphones, mix = multitrack_sources([memory([*tracks, tracks.sum(axis=0)])])
+    assert_only_own_voice(microphones, voices)
+    assert energy(samples_of(mix), 0, SECONDS) < 0.01 * np.square(voices).sum()
+
+
 @pytest.mark.parametrize("count", [2, 3])
 def test_a_microphone_that_nobody_uses_stays_silent(voices, count):
     used = voices * (np.arange(3) < count - 1)[:, None]

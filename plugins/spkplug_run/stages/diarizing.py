@@ -2,10 +2,11 @@
 
 import attrs
 
-from spkplug import Evidence, Result, Speaker, SpeakerCount, name_key
+from spkplug import Analysis, Evidence, Result, Speaker, SpeakerCount, name_key
 from spkplug.identify import Identified, identify
 from spkplug_align.speaker_times import talk_time
 from spkplug_media.cache import analyze_source
+from spkplug_media.sides import people_on_side
 from spkplug_media.sources import Source
 from spkplug_run.records import Diarization, Inputs
 from spkplug_run.setup import Setup
@@ -15,15 +16,14 @@ def diarize(inputs: Inputs, setup: Setup, threads: int) -> Diarization | None:
     """None without audio. Each side of a call, and each microphone, is diarized alone."""
     if not (audio := inputs.audio):
         return None
-    assert setup.extractor and setup.labeler
-    cast, count = setup.voices_for(inputs.context).cast, _count_for_each(setup, len(audio.sources))
+    assert setup.extractor
     analyses, sides, notices = [], [], list[str]()
     for source in audio.sources:
         analysis, found = analyze_source(audio, source, setup.extractor, threads, setup.progress)
-        counted = attrs.evolve(analysis, speakers=count)
-        sides.append(identify(inputs.job.name, counted, cast, setup.extractor, setup.labeler))
+        side = _identified(inputs, analysis, len(audio.sources), setup)
         analyses.append(analysis)
-        notices += [*found, *(sides[-1].notices if len(audio.sources) == 1 else ())]
+        sides.append(side)
+        notices += [*found, *side.notices]
     ids = _numbered(sides)
     results = [
         _labelled(_with_ids(side.result, own), source, setup)
@@ -50,14 +50,22 @@ def merged(sides: list[Result]) -> Result:
     return attrs.evolve(sides[0], segments=tuple(segments), speakers=speakers, duration=duration)
 
 
-def _count_for_each(setup: Setup, sources: int) -> SpeakerCount | None:
-    """A microphone holds one person, unless --speakers says that there are more people than microphones."""
-    asked = setup.settings.speakers
+def _identified(inputs: Inputs, analysis: Analysis, sources: int, setup: Setup) -> Identified:
+    """One of several sources holds one person, unless the audio or --speakers plainly shows more."""
+    extractor, labeler, asked = setup.extractor, setup.labeler, setup.settings.speakers
+    assert extractor and labeler
+    cast = setup.voices_for(inputs.context).cast
+
+    def with_count(count: SpeakerCount | None) -> Identified:
+        return identify(inputs.job.name, attrs.evolve(analysis, speakers=count), cast, extractor, labeler)
+
     if sources == 1:
-        return asked
-    if asked:
-        return SpeakerCount(1, max(1, asked.most - sources + 1))
-    return SpeakerCount(1, 1) if setup.settings.multitrack else None
+        return with_count(asked)
+    side = with_count(asked and SpeakerCount(1, max(1, asked.most - sources + 1)))
+    expects_more = asked and asked.least > sources
+    if not expects_more and 0 < (people := people_on_side(side, extractor)) < len(side.result.speakers):
+        side = with_count(SpeakerCount(people, people))
+    return attrs.evolve(side, notices=())  # They would be about a count that the user did not give.
 
 
 def _numbered(sides: list[Identified]) -> list[dict[str, str]]:

@@ -28,11 +28,10 @@ def encoder(graph: Graph, weights: Checkpoint) -> list[str]:
     """The subsampler's output to the joint network's input, [frames, width]."""
     first = weights["encoder.subsampling.linear.weight"]
     x = graph.input("subsampled", "frames", first.shape[1])
-    frames = graph("Shape", x, end=1)
     x = graph.linear(x, first, weights["encoder.subsampling.linear.bias"])
     layer = 0
     while f"encoder.layers.{layer}.norm_out.weight" in weights:
-        x = _Block(graph, weights, f"encoder.layers.{layer}.", frames)(x)
+        x = _Block(graph, weights, f"encoder.layers.{layer}.")(x)
         layer += 1
     return [graph.linear(x, weights["encoder_projector.weight"], weights["encoder_projector.bias"])]
 
@@ -44,10 +43,10 @@ def _sinusoids(width: int) -> Floats:
 
 
 class _Block:
-    """One conformer block. `frames` names the input's length."""
+    """One conformer block."""
 
-    def __init__(self, graph: Graph, weights: Checkpoint, prefix: str, frames: str) -> None:
-        self.graph, self.weights, self.prefix, self.frames = graph, weights, prefix, frames
+    def __init__(self, graph: Graph, weights: Checkpoint, prefix: str) -> None:
+        self.graph, self.weights, self.prefix = graph, weights, prefix
 
     def __getitem__(self, name: str) -> Floats:
         return self.weights[self.prefix + name]
@@ -94,7 +93,8 @@ class _Block:
 
     def position_scores(self, query: str, heads: int) -> str:
         """[heads, frames, frames]. The positions' keys depend on no audio, so they are constants."""
-        graph, frames = self.graph, self.frames
+        # With a length of its own, a block slices its keys when it runs. Else all blocks would, at once.
+        graph, frames = self.graph, self.graph("Shape", query, start=1, end=2)
         projection = self["self_attn.relative_k_proj.weight"]
         keys = (_sinusoids(len(projection)) @ projection.T).reshape(2 * MAX_FRAMES, heads, -1).swapaxes(0, 1)
         near = graph(

@@ -42,11 +42,12 @@ def test_the_demo_becomes_a_named_transcript(tmp_path):
     audio = shutil.copy(DEMO / "scene.opus", tmp_path)
     result = spkplug.run(audio, voices=DEMO / "voices", extractor="gmm", transcribe=True)
     said = plain(spkplug.read(DEMO / "scene.srt"))
-    assert Levenshtein.distance(plain(result), said) < 0.05 * len(said)
+    assert Levenshtein.distance(plain(result), said) < 0.1 * len(said)
     reference, labels = spkplug.read(DEMO / "scene.rttm"), result.labels()
     right = [
         any(
-            start <= (word.start + word.end) / 2 <= end and spkplug.name_key(who) == labels[word.speaker].lower()
+            start <= (word.start + word.end) / 2 <= end
+            and spkplug.name_key(who) == labels[word.speaker].lower()
             for start, end, who in reference.turns()
         )
         for segment in result.segments

@@ -1,6 +1,7 @@
-"""Pages to read, hear and correct a result in a browser, with no server and no network."""
+"""Results in a browser: `spkplug review` to mend them, and the `html` format to share them."""
 
-from spkplug import Format, hookimpl
+from spkplug import Command, Format, hookimpl
+from spkplug_review.command import Review
 from spkplug_review.pages import Html
 
 __all__ = ["Html"]
@@ -9,3 +10,8 @@ __all__ = ["Html"]
 @hookimpl
 def spkplug_formats() -> list[type[Format]]:
     return [Html]
+
+
+@hookimpl
+def spkplug_commands() -> list[type[Command]]:
+    return [Review]

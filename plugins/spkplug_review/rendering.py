@@ -4,7 +4,7 @@ import hashlib
 from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 _ASSETS = Path(__file__).with_name("assets")
+_REMEMBERED_LINES = 30_000
 _PAGE_SCRIPTS = ("player.js", "recording.js", "index.js")
 _APP_SCRIPTS = (*_PAGE_SCRIPTS, "morph.js", "saving.js", "naming.js", "lines.js")
 
@@ -26,7 +27,7 @@ def recording_page(result: Result, recording: Recording, index: str | None, **ap
     for start, end, speaker in result.turns():
         if end > start:
             spans[speaker].append((start, end))
-    by_id = {talker.speaker.id: talker for talker in recording.talkers}
+    by_id = {talker.speaker.id: (talker.number, talker.label) for talker in recording.talkers}
     return render(
         "recording.html", app, result=result, recording=recording, index=index, spans=spans, by_id=by_id
     )
@@ -73,4 +74,7 @@ def _environment() -> "Environment":
         percent=display.percent,
         ticks=display.ticks,
     )
+    # An edit changes few lines of a long transcript, so the rest need no drawing again.
+    line = vars(environment.get_template("parts.html").module)["line"]
+    environment.globals["line"] = lru_cache(_REMEMBERED_LINES)(lambda *fields: line(*fields))
     return environment

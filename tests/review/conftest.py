@@ -1,10 +1,17 @@
 import shutil
+import threading
+from contextlib import ExitStack
+from pathlib import Path
 
+import attrs
 import pytest
 
 from media_files import beeps, write_media
-from spkplug import Candidate, Evidence, Media, Result, Segment, Speaker
+from spkplug import Candidate, Evidence, Format, Media, Result, Segment, Speaker, default_registry
 from spkplug_media.cache import content_hash
+from spkplug_outputs.outputs import Outputs
+from spkplug_review.archive import Archive
+from spkplug_review.server import listening
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 NOTE_SEEKS = "addEventListener('seeking', (e) => (window.sought = e.target.currentTime), true)"
@@ -84,3 +91,34 @@ def result(folder):
         60,
         Media(str(audio), content_hash(audio)),
     )
+
+
+@pytest.fixture
+def store(folder):
+    """Write results as `run` does, with a page, subtitles and an index, and give the output folder."""
+
+    def write(**results):
+        registry, out = default_registry(), folder / "out"
+        formats = [registry.create(Format, name) for name in ("json", "srt", "html")]
+        outputs = Outputs(out, formats, registry=registry)
+        assert not outputs.plan({Path(name): Path(name) for name in results})
+        for name, result in results.items():
+            outputs.write(Path(name), attrs.evolve(result, recording=name))
+        outputs.finish()
+        return out
+
+    return write
+
+
+@pytest.fixture
+def serve():
+    """Start the app on a free port of this machine, and give its address."""
+    with ExitStack() as stack:
+
+        def start(source, voices=None):
+            server, address = stack.enter_context(listening(Archive.open(source, voices, default_registry())))
+            threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+            stack.callback(server.shutdown)
+            return address
+
+        yield start

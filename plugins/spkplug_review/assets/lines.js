@@ -24,7 +24,7 @@ function nextDoubtful(startAgain) {
 // `describe` gives the edit of a row, or nothing if the user thinks better of it.
 function onLineButton(selector, describe) {
   onButton(selector, async (button) => {
-    const row = selected;
+    const row = activeRow();
     if (!row) return say("Select a line first: click it, or press ↓.");
     const { line } = row.dataset;
     const edit = await describe(row, button);

@@ -78,7 +78,8 @@ const isPlainKey = (event) => !(event.altKey || event.ctrlKey || event.metaKey |
 addEventListener("keydown", (event) => {
   if (!isPlainKey(event) || event.defaultPrevented) return;
   const key = event.key.toLowerCase();
-  const pausing = key === "k" || (key === " " && !event.target.matches("button, summary, [type=file]"));
+  // Space must not press Undo again, only because that was the last thing clicked.
+  const pausing = key === "k" || (key === " " && !event.target.matches(".sample, summary, [type=file]"));
   const control = document.querySelector(`[data-key="${CSS.escape(key)}"]`);
   if (pausing && player?.src) toggle();
   else if (control && !event.repeat) control.click();

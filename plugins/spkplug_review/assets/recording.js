@@ -27,6 +27,9 @@ function inPanel(row) {
   return box.top >= panel.top - 1 && box.bottom <= panel.bottom + 1;
 }
 
+// Once playback has left the selected line out of sight, keys act on the line that is being played.
+const activeRow = () => (selected && (inPanel(selected) || !current || !inPanel(current)) ? selected : current);
+
 // On a phone the page scrolls too, and only a jump that the reader asked for may move it.
 function reveal(row, block = "center") {
   const [left, top] = [scrollX, scrollY];
@@ -101,9 +104,7 @@ function onKey(event) {
   if (target === seek && key in SEEK_KEYS) {
     goTo(clamp(seek.valueAsNumber + SEEK_KEYS[key], 0, seek.max), false);
   } else if (key in LINE_KEYS && target !== seek && rows.length) {
-    // After playback has carried on out of sight, the keys start from what is on the screen.
-    const from = selected && (inPanel(selected) || !current || !inPanel(current)) ? selected : current;
-    select(rows[clamp(rows.indexOf(from) + LINE_KEYS[key], 0, rows.length - 1)]);
+    select(rows[clamp(rows.indexOf(activeRow()) + LINE_KEYS[key], 0, rows.length - 1)]);
   } else if (key === "Enter" && target.matches(".turn[data-at]")) {
     goTo(Number(target.dataset.at));
   } else return;

@@ -1,0 +1,141 @@
+"""The results that the app shows. The files are the truth: anything remembered is checked against them."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from spkplug import Candidate, InputError, Registry, Result, Speaker, UsageError
+from spkplug.files import reading
+from spkplug_edits.search import results_under
+from spkplug_edits.stored import brief, load, rows_of, with_rows
+from spkplug_media.cache import remembered
+from spkplug_media.folders import as_text
+from spkplug_review.people import Recording
+from spkplug_review.talk import Talker
+from spkplug_voices.library import Library
+
+log = logging.getLogger("spkplug")
+
+_LAYOUT = 1  # Raise it when the fields of `Recording`, `Talker` or `Speaker` change.
+_QUICK_TO_READ = 20_000  # Bytes. A larger result's line in the index is kept in the cache.
+
+
+@attrs.define
+class Archive:
+    """One result, or all in a folder. Requests name a result by its key, never by a path."""
+
+    source: Path
+    voices: Path | None
+    registry: Registry
+    paths: dict[str, Path] = attrs.Factory(dict)
+    _overviews: dict[str, tuple[str, Recording]] = attrs.Factory(dict)
+    _latest: tuple[str, str, Result] | None = None  # Its key, its revision and itself.
+    _library_names: list[str] | None = None
+
+    @classmethod
+    def open(cls, source: Path, voices: Path | None, registry: Registry) -> "Archive":
+        if voices and voices.exists() and not voices.is_dir():
+            raise UsageError(f"--voices {voices}: not a folder. Give the folder that holds the voice clips.")
+        archive = cls(source, voices, registry)
+        archive.scan()
+        if not archive.paths:
+            raise InputError(
+                f"{source}: holds no JSON result. Write some with `spkplug run INPUT -o {source}`."
+            )
+        if not archive.is_folder:
+            archive.result(*archive.paths)
+        return archive
+
+    @property
+    def is_folder(self) -> bool:
+        return self.source.is_dir()
+
+    def scan(self) -> None:
+        self.paths = {self.key_of(path): path for path in sorted(results_under(self.source))}
+        self._library_names = None
+
+    def key_of(self, path: Path) -> str:
+        return hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
+
+    def result(self, key: str) -> Result:
+        revision, latest = self.revision([key]), self._latest
+        if not latest or latest[:2] != (key, revision):
+            latest = self._latest = key, revision, load(self.paths[key])
+        return latest[2]
+
+    def remember(self, key: str, result: Result) -> None:
+        """What an edit has just written needs no reading."""
+        self._latest = key, self.revision([key]), result
+
+    def revision(self, keys: Iterable[str]) -> str:
+        """It changes whenever anybody writes one of these results."""
+        stamps = []
+        for path in (self.paths[key] for key in keys):
+            status = path.stat() if path.is_file() else None
+            stamps.append(status and (status.st_size, status.st_mtime_ns, status.st_ino))
+        return hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]
+
+    def recording(self, key: str, result: Result, order: Iterable[str] = ()) -> Recording:
+        path = self.paths[key]
+        place = path.relative_to(self.source) if self.is_folder else Path(path.name)
+        audio = f"{key}.wav" if result.media else None
+        return Recording.of(result, as_text(place.with_suffix("").as_posix()), key, audio, order)
+
+    def recordings(self) -> list[Recording]:
+        """For the index. A result that cannot be read is reported, and left out."""
+        found = []
+        for key in self.paths:
+            try:
+                found.append(self.overview(key))
+            except InputError as error:
+                log.warning(error)
+        return found
+
+    def library_names(self) -> list[str]:
+        if self._library_names is None:
+            self._library_names = (
+                [*Library.scan(self.voices, self.registry).names.values()] if self.voices else []
+            )
+        return self._library_names
+
+    def known_names(self) -> set[str]:
+        """The library's, and those in the results that the index has read."""
+        talkers = (talker for _, each in list(self._overviews.values()) for talker in each.talkers)
+        return {*self.library_names(), *(each.speaker.name for each in talkers if each.speaker.name)}
+
+    def forget_library(self) -> None:
+        self._library_names = None
+
+    def overview(self, key: str) -> Recording:
+        path, revision = self.paths[key], self.revision([key])
+        if self._overviews.get(key, ("",))[0] == revision:
+            return self._overviews[key][1]
+        with reading(path):
+            is_small = path.stat().st_size < _QUICK_TO_READ
+        if is_small:
+            overview = self.recording(key, load(path))
+        else:
+            entry = ("review", _LAYOUT, str(self.source.resolve()), key, revision)
+            overview = _thawed(remembered(entry, lambda: attrs.asdict(self.recording(key, _wordless(path)))))
+        self._overviews[key] = revision, overview
+        return overview
+
+
+def _wordless(path: Path) -> Result:
+    """Timed words are most of a result, and the index needs none."""
+    return with_rows(path, map(brief, rows_of(path)))
+
+
+def _thawed(row: dict[str, Any]) -> Recording:
+    """An overview from its JSON, without the evidence, which the index does not show."""
+    for talker in row["talkers"]:
+        guesses = [Candidate(each["name"], each["confidence"]) for each in talker["speaker"]["candidates"]]
+        talker["speaker"].update(evidence=(), candidates=tuple(guesses))
+        talker["speaker"] = Speaker(**talker["speaker"])
+    row["talkers"] = [Talker(**each) for each in row["talkers"]]
+    return Recording(**row)

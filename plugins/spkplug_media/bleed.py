@@ -29,6 +29,7 @@ _DYNAMIC_RANGE = 1e5  # Nothing this far below a microphone's peaks counts as so
 _LOUD = 0.03  # Of a microphone's peaks. Softer sound may be a late echo, so it measures no bleed.
 _COMPARABLE = 10.0
 _OWN_BANDS = 2
+_LOW_QUANTILE, _LOW_TO_TYPICAL = 0.1, 1.5
 
 # In frames. Bleed may come late, as line echo and reverberation do, or a little early, as clocks drift.
 _BLEED_LAG, _BLEED_LEAD = 16, 3
@@ -36,8 +37,9 @@ _BLEED_LAG, _BLEED_LEAD = 16, 3
 _ATTACK, _RELEASE = 5, 7
 _SHORTEST_MUTE = 10
 _WINDOW = 32
+_ENOUGH_FRAMES = 2000
 # Frame-to-frame changes of level correlate more than this where two microphones carry the same sound.
-_SAME_SOUND = 0.4
+_SAME_SOUND = 0.7
 
 
 def band_energies(streams: Sequence[Iterable[Floats]]) -> Iterator[Floats]:
@@ -121,16 +123,20 @@ def same_sound(pair: Floats, active: Array, tolerance: float, gain: float = 1.0)
 
 
 def _coupling(smoothed: Floats, leads: Array, present: Array) -> Floats:
-    """[from, into, bands]: the energy that bleeds, for each unit in the microphone that `leads`."""
-    count, _, bands = smoothed.shape
+    """[from, into, bands]: the energy that bleeds, for each unit in the microphone that `leads`.
+
+    Overlap can only raise the ratio of two microphones, so the bleed shows in its low values. At a wrong
+    delay those are lower still, so the delay that makes them highest is the true one.
+    """
+    count, length, bands = smoothed.shape
     coupling = np.zeros((count, count, bands), np.float32)
-    # A peak is compared with the peak that follows it, since a delay would spoil a comparison of frames.
-    peaks, following = _widened(smoothed, 4, 4), _widened(smoothed, _BLEED_LAG - 2, 1)
+    delays = np.arange(-_BLEED_LEAD, _BLEED_LAG)[:, None]
     for source, target in itertools.permutations(range(count), 2):
-        if (during := leads[source] & present[target]).any():
-            # Overlap only raises the ratio, so the estimate lies well below the median.
-            ratios = following[target, during] / peaks[source, during]
-            coupling[source, target] = np.quantile(ratios, 0.2, axis=0)
+        if len(times := np.flatnonzero(leads[source] & present[target])):
+            times = times[:: len(times) // _ENOUGH_FRAMES + 1]
+            ratios = smoothed[target, (times + delays).clip(0, length - 1)] / smoothed[source, times]
+            low = np.quantile(ratios, _LOW_QUANTILE, axis=1).max(axis=0)
+            coupling[source, target] = _LOW_TO_TYPICAL * low
     return coupling
 
 
@@ -140,7 +146,9 @@ def _switched_on(loudness: Floats) -> Array:
     Such padding would pass for a microphone without noise or bleed.
     """
     sounding = np.flatnonzero(loudness > _PADDING)
-    if len(sounding) * FRAME_SECONDS < _UNBROKEN_SECONDS or len(sounding) < 0.9 * np.ptp(sounding):
+    if len(sounding) * FRAME_SECONDS < _UNBROKEN_SECONDS or len(sounding) < (1 - _LOW_QUANTILE) * np.ptp(
+        sounding
+    ):
         return ~np.isnan(loudness)
     return np.isin(np.arange(len(loudness)), sounding)
 

@@ -20,7 +20,7 @@ from spkplug_media.track_names import people_named_by
 
 _FADE = 160  # Samples.
 # Channels are taken apart only if each rejects the other's sound by this many dB.
-_LEAST_ISOLATION = 12.0
+_LEAST_ISOLATION = 11.0
 # A side needs this much sound of its own, which is about one short word.
 _LEAST_OWN: Seconds = 0.25
 # Sound is centred if its energies in two channels are within this ratio. A call has little such sound.

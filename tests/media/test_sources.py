@@ -145,6 +145,7 @@ STEREO = {
     "one channel unused": lambda a, b, c: [a + b, 0 * a],
     "one channel a faint copy": lambda a, b, c: [a + b, 0.03 * (a + b)],
     "panned": lambda a, b, c: [a + 0.33 * b, b + 0.33 * a],
+    "panned wide": lambda a, b, c: [a + 0.25 * b, b + 0.25 * a],
     "left, centre and right": lambda a, b, c: [a + 0.7 * c, b + 0.7 * c],
     "wide music": lambda a, b, c: [a + b + c + music(220), a + b + c + music(311)],
     "spaced microphones": lambda a, b, c: [
@@ -203,6 +204,12 @@ def test_tracks_of_any_length_rate_and_gain(tmp_path, voices):
     parts = [samples_of(source) for source in found]
     total = sum(np.pad(part, (0, len(parts[0]) - len(part))) for part in parts)
     assert np.array_equal(samples_of(Mix(found)), total.clip(-1, 1))
+
+
+def test_two_people_who_talk_at_once_throughout_are_both_kept(voices):
+    both = np.array([np.tile(at(voices[0], 0.5, 4.5), 5), np.tile(at(voices[1], 15, 20), 4)])
+    for source, own in zip(channel_sources(memory(both + 0.1 * both[::-1])), both, strict=True):
+        assert np.square(own[samples_of(source) == 0]).sum() < 0.01 * np.square(own).sum()
 
 
 def test_a_short_track_that_was_padded_with_silence(voices):

@@ -13,8 +13,8 @@ from spkplug import Candidate, InputError, Registry, Result, Speaker, UsageError
 from spkplug.files import reading
 from spkplug_edits.search import results_under
 from spkplug_edits.stored import brief, load, rows_of, with_rows
-from spkplug_media.cache import remembered
 from spkplug_media.folders import as_text
+from spkplug_media.store import remembered
 from spkplug_review.people import Recording
 from spkplug_review.talk import Talker
 from spkplug_voices.library import Library

@@ -6,13 +6,13 @@ Every browser plays WAV and seeks in it by arithmetic, so the app plays whatever
 import itertools
 import struct
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 
 import attrs
 import numpy as np
 
-from spkplug import SAMPLE_RATE, Floats, InputError, Media, Result, Seconds
-from spkplug_media.cache import content_hash
+from spkplug import SAMPLE_RATE, Floats, Result, Seconds
+from spkplug_media.recorded import audio_of
+from spkplug_media.sources import Mix, Source
 from spkplug_review.seeking import decoded_from
 from spkplug_review.talk import length
 
@@ -26,23 +26,14 @@ _UNKNOWN_SIZE = 0xFFFFFFFF  # Past 37 hours the header's fields overflow, and pl
 class Wave:
     """The sum of `sources`: one file's track, or a recording's microphones."""
 
-    sources: Sequence[Media]
+    sources: Sequence[Source]
     duration: Seconds
 
     @classmethod
     def of(cls, result: Result) -> "Wave":
         """Raises `InputError` if a file is missing, or is not the one that was analysed."""
-        if not result.media:
-            raise InputError(f"{result.recording} has no audio.")
-        folder = Path(result.media.path).parent
-        try:
-            listed = result.extra.get("microphones") or ()
-            sources = [Media(str(folder / each["path"]), each["hash"], int(each["track"])) for each in listed]
-        except (TypeError, LookupError, ValueError) as error:
-            raise InputError(
-                f"{result.recording}: its `microphones` are damaged. Run spkplug again."
-            ) from error
-        return cls([checked(each) for each in sources or [result.media]], length(result))
+        audio = audio_of(result)
+        return cls(audio.sources if isinstance(audio, Mix) else [audio], length(result))
 
     @property
     def size(self) -> int:
@@ -63,17 +54,6 @@ class Wave:
         whole, data = (min(self.size - less, _UNKNOWN_SIZE) for less in (8, _HEADER.size))
         mono_pcm = (16, 1, 1, SAMPLE_RATE, SAMPLE_RATE * _SAMPLE_BYTES, _SAMPLE_BYTES, 8 * _SAMPLE_BYTES)
         return _HEADER.pack(b"RIFF", whole, b"WAVE", b"fmt ", *mono_pcm, b"data", data)
-
-
-def checked(media: Media) -> Media:
-    path = Path(media.path)
-    if not path.is_file():
-        raise InputError(
-            f"{path}: the recording is no longer there. Put it back, or run spkplug on it again."
-        )
-    if content_hash(path) != media.hash:
-        raise InputError(f"{path}: this is not the file that was analysed. Run spkplug on it again.")
-    return media
 
 
 def _blocks(chunks: Iterable[Floats]) -> Iterator[Floats]:

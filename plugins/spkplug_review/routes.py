@@ -15,11 +15,12 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from spkplug import Result, SpkplugError, UsageError
 from spkplug.errors import described
 from spkplug_edits.store import Change
+from spkplug_media.recorded import audio_of
 from spkplug_review.display import count
 from spkplug_review.downloads import exported, found_file
 from spkplug_review.editor import Editor
 from spkplug_review.guards import LARGEST_BODY
-from spkplug_review.playback import Wave, checked
+from spkplug_review.playback import Wave
 from spkplug_review.requests import EditRequest
 from spkplug_review.views import VIDEO_SUFFIXES, Views
 
@@ -85,10 +86,11 @@ def create_app(editor: Editor) -> Flask:
 
     @app.get("/<string(length=16):key>.video")
     def video(key: str) -> Response:
-        media = result_of(key).media
+        media = (result := result_of(key)).media
         if not media or Path(media.path).suffix.lower() not in VIDEO_SUFFIXES:
             abort(404)
-        return send_file(checked(media).path, "video/mp4", download_name=key, etag=False)
+        audio_of(result)  # It refuses any file but the analysed one.
+        return send_file(media.path, "video/mp4", download_name=key, etag=False)
 
     @app.get("/<string(length=16):key>/<format>")
     def export(key: str, format: str) -> Response:

@@ -8,7 +8,7 @@ import pytest
 
 from media_files import beeps, write_media
 from spkplug import Candidate, Evidence, Format, Media, Result, Segment, Speaker, default_registry
-from spkplug_media.cache import content_hash
+from spkplug_media.store import content_hash
 from spkplug_outputs.outputs import Outputs
 from spkplug_review.archive import Archive
 from spkplug_review.server import listening

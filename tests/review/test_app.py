@@ -14,7 +14,7 @@ import spkplug_edits.store
 from media_files import beeps, write_media
 from spkplug import Candidate, Media, Segment, Speaker
 from spkplug_edits.records import Followers, Line, Name, Voice
-from spkplug_media.cache import content_hash
+from spkplug_media.store import content_hash
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -194,7 +194,7 @@ def test_audio_that_no_browser_plays_and_audio_that_has_gone(
     assert_plays_from(tab, 40)
     media.unlink()
     tab.reload()
-    expect(tab.locator("#trouble")).to_contain_text("ep.au: the recording is no longer there")
+    expect(tab.locator("#trouble")).to_contain_text("ep.au: moved or changed")
 
 
 def test_another_writer_and_a_server_killed_and_started_again(visit, store, strangers):

@@ -7,10 +7,10 @@ import av
 import numpy as np
 import pytest
 
-import spkplug_review.seeking
 from media_files import amplitude_at, beeps, encode, heard, write_media
 from spkplug import SAMPLE_RATE, Audio, InputError, Media, Result
-from spkplug_media.cache import content_hash
+from spkplug_media.sources import Source
+from spkplug_media.store import content_hash
 from spkplug_review.playback import Wave
 
 HEADER = 44
@@ -45,7 +45,7 @@ def samples(stream, start, end):
 def test_a_seek_lands_where_the_analysis_heard_the_sound(tmp_path, monkeypatch, name, codec, rate, settings):
     path = write_media(tmp_path / name, beeps(rate, [(1, 2), (16, 17)], 20), codec, rate, **settings)
     stream, analysed = wave_of(path), heard(Audio(path).samples())[1]
-    monkeypatch.delattr(spkplug_review.seeking, "Audio")  # Which would decode from the start.
+    monkeypatch.delattr(Source, "__iter__")  # Which would decode from the start.
     assert heard(samples(stream, 15, 19.5)) + 15 == pytest.approx(analysed[None], abs=0.04)
 
 
@@ -83,5 +83,5 @@ def test_the_analysed_track_plays_and_microphones_are_summed(tmp_path):
 
 def test_another_file_in_the_recording_s_place_is_refused(result):
     write_media(result.media.path, beeps())
-    with pytest.raises(InputError, match="not the file that was analysed"):
+    with pytest.raises(InputError, match="moved or changed"):
         Wave.of(result)

@@ -98,7 +98,7 @@ def test_no_other_file_is_served(serve, client, store, out, result, folder):
     store(ep1=attrs.evolve(result, media=attrs.evolve(result.media, path=str(private))))
     for target in (f"{key}.wav", f"{key}.video"):
         status, body, _ = client.ask(target)
-        assert (status, b"not the file that was analysed" in body) == (422, True)
+        assert (status, b"moved or changed" in body) == (422, True)
 
 
 def test_ranges_of_the_audio(client):

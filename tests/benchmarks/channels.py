@@ -10,6 +10,8 @@ the wrong speaker, and "DER" the diarization error, both with overlap scored and
 import csv
 import sys
 import tempfile
+import time
+import wave
 from functools import cache
 from pathlib import Path
 
@@ -177,6 +179,21 @@ def rates(metric):
     return f"{100 * metric['confusion'] / detected:6.2f} {100 * abs(metric):6.1f}"
 
 
+def time_the_check(training, path):
+    """CPU seconds of `channel_sources`, on one scene repeated for 4 minutes, an hour and four hours."""
+    for kind, make in (("Call", CALLS["Call"]), ("Dual mono", lambda s: [s.talk([0, 1]).sum(axis=0)] * 2)):
+        scene = (np.transpose(make(Scene(training, 0))) * 32767).astype("<i2").tobytes()
+        for repeats in (3, 45, 180):
+            with wave.open(str(path), "wb") as file:
+                file.setparams((2, 2, SAMPLE_RATE, 0, "NONE", ""))
+                for _ in range(repeats):
+                    file.writeframes(scene)
+            start = time.process_time()
+            count = len(channel_sources(path))
+            cost = time.process_time() - start
+            print(f"{kind}, {repeats * SECONDS // 60} min: {count} sources in {cost:.2f} CPU s")
+
+
 def main(training, count=4):
     print(f"{'':38} {'wrong':>6} {'DER':>6} {'count':>6} | mix: wrong, DER")
     with tempfile.TemporaryDirectory() as scratch:
@@ -195,6 +212,7 @@ def main(training, count=4):
                 write_media(Path(scratch, "a.wav"), make(Scene(training, seed))) for seed in range(count)
             )
             print(f"{kind:38} split in {sum(len(channel_sources(path)) > 1 for path in paths)} of {count}")
+        time_the_check(training, Path(scratch, "long.wav"))
 
 
 if __name__ == "__main__":

@@ -25,7 +25,9 @@ Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
 Outcomes = Iterator[tuple[int, Any]]
 
 MAX_DEFAULT_JOBS = 8  # Each worker holds its own networks; further cores serve as threads.
-CORES_FOR_A_LARGE_MODEL = 4  # Up to this many, its threads are as quick as further processes would be.
+MEMORY_BUDGET = (
+    2 * 10**9
+)  # Bytes, for all the workers that hold a large model. Its threads use the other cores.
 CONNECT_SECONDS = 10
 
 
@@ -34,12 +36,8 @@ def available_cores() -> int:
 
 
 def jobs_within_memory(needed: int) -> int:
-    """How many workers to start if each needs this many bytes. They take at most half the free memory."""
-    if (jobs := min(available_cores() // CORES_FOR_A_LARGE_MODEL, MAX_DEFAULT_JOBS)) < 2:
-        return 1
-    import psutil
-
-    return max(1, min(jobs, int(psutil.virtual_memory().available) // (2 * needed)))
+    """How many workers to start by default if each needs this many bytes."""
+    return max(1, min(MEMORY_BUDGET // max(needed, 1), available_cores(), MAX_DEFAULT_JOBS))
 
 
 @attrs.frozen

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import attrs
@@ -11,6 +11,7 @@ from spkplug import SpkplugError, UsageError
 from spkplug_edits import store
 from spkplug_edits.history import Step, edits_of
 from spkplug_edits.records import Name
+from spkplug_outputs.manifest import Manifests
 from spkplug_review.archive import Archive
 from spkplug_review.people import people
 from spkplug_review.requests import EditRequest
@@ -30,7 +31,7 @@ class Editor:
     archive: Archive
     index_steps: list[tuple[str, Step]] = attrs.Factory(list)
     lock: threading.Lock = attrs.Factory(threading.Lock)
-    _stale_indexes: dict[Path, Path] = attrs.Factory(dict)  # A changed result for each folder.
+    _stale_indexes: dict[Path, Path] = attrs.Factory(dict)  # A changed result for each output folder.
     _index_lock: threading.Lock = attrs.Factory(threading.Lock)
     _timer: threading.Timer | None = None
 
@@ -57,7 +58,7 @@ class Editor:
             if isinstance(record, Name):
                 archive.forget_library()
         archive.remember(key, change.result)
-        self._schedule_index(path)
+        self._schedule_indexes(change.written)
         return change
 
     def edit_index(self, request: EditRequest) -> store.Change:
@@ -96,8 +97,9 @@ class Editor:
             raise UsageError(f"{self.archive.paths[key]} was edited since. Undo that on its page first.")
         return key
 
-    def _schedule_index(self, path: Path) -> None:
-        self._stale_indexes[path.parent] = path
+    def _schedule_indexes(self, written: Sequence[Path]) -> None:
+        manifests = Manifests()
+        self._stale_indexes.update({manifests.root_of(path): path for path in written})
         if self._timer:
             self._timer.cancel()
         self._timer = threading.Timer(_INDEX_DELAY, self.write_indexes)

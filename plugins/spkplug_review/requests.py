@@ -50,6 +50,9 @@ class EditRequest:
                 return Move(Line.of(result, self._line(result)), to)
             case "confirm":
                 return Move.confirming(result, self._line(result))
+            case "split" if "ms" in self.fields:
+                time = min(max(self._typed("ms", int), 0), 2**32) / 1000
+                return Split(Line.of(result, self._line(result)), time=time)
             case "split":
                 return Split(Line.of(result, self._line(result)), self._typed("word", int))
             case "reword":

@@ -7,11 +7,12 @@ import time
 from urllib.parse import urlsplit
 
 import attrs
+import av
 import pytest
 
 import spkplug
 import spkplug_edits.store
-from media_files import beeps, write_media
+from media_files import beeps, encode, encode_video, seconds_of
 from spkplug import Candidate, Media, Segment, Speaker
 from spkplug_edits.records import Followers, Line, Name, Voice
 from spkplug_media.store import content_hash
@@ -184,17 +185,32 @@ def test_the_index_names_a_voice_everywhere_and_searches(visit, serve, store, st
     expect(tab.locator("h1, .selected .text")).to_have_text(["ep2", "Hello there."])
 
 
-def test_audio_that_no_browser_plays_and_audio_that_has_gone(
+def test_a_video_whose_sound_browsers_lack_and_a_turn_without_words(
     visit, serve, store, result, folder, assert_plays_from
 ):
-    media = write_media(folder / "ep.au", beeps(8000, seconds=60), "pcm_s16be", 8000)
-    tab = visit(serve(store(ep1=attrs.evolve(result, media=Media(str(media), content_hash(media))))))
-    tab.locator("#recordings a").click()
-    tab.get_by_text("Good night.").click()
+    with av.open(str(media := folder / "ep.mkv"), "w") as output:
+        video, sound = (
+            output.add_stream("libvpx", 5, width=32, height=32),
+            output.add_stream("wavpack", 8000, layout="mono"),
+        )
+        output.mux(sorted(encode_video(video, 60) + encode(sound, beeps(8000, seconds=60)), key=seconds_of))
+    turns = tuple(attrs.evolve(each, text="") for each in result.segments)
+    path = (
+        store(ep1=attrs.evolve(result, segments=turns, media=Media(str(media), content_hash(media))))
+        / "ep1.json"
+    )
+    tab = visit(serve(path))
+    press(tab, "End", "Enter")
     assert_plays_from(tab, 40)
+    expect(tab.locator("#picture")).to_be_visible()
+    eventually(lambda: tab.evaluate("picture.currentTime") >= 40)
+    tab.evaluate("player.pause(); goTo(45, false)")
+    press(tab, "s")
+    told(tab, "Split")
+    assert spkplug.read(path).turns()[-2:] == [(40, 45, "a"), (45, 50, "a")]
     media.unlink()
     tab.reload()
-    expect(tab.locator("#trouble")).to_contain_text("ep.au: moved or changed")
+    expect(tab.locator("#trouble")).to_contain_text("ep.mkv: moved or changed")
 
 
 def test_another_writer_and_a_server_killed_and_started_again(visit, store, strangers):

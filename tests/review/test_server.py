@@ -3,6 +3,7 @@
 import http.client
 import json
 import re
+import shutil
 import socket
 from urllib.parse import quote, urlsplit
 
@@ -12,6 +13,7 @@ from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 
 import spkplug
+from spkplug import Speaker
 from spkplug.cli.main import main
 from spkplug_edits.history import edits_of
 from spkplug_review.guards import LARGEST_BODY
@@ -131,6 +133,26 @@ def test_an_edit_from_an_outdated_page_changes_nothing(client, out, result):
     assert not edits_of(spkplug.read(out / "ep1.json"))
 
 
+def test_with_a_library_only_a_rename_reaches_other_recordings(serve, store, result, folder):
+    (voices := folder / "voices" / "Ada Lovelace").mkdir(parents=True)
+    shutil.copy(result.media.path, voices / "clip.wav")
+    shutil.copytree(voices, voices.with_name("Kit Marlowe"))
+    ada = Speaker("a", "Ada Lovelace", 1, "voice", "Ada Lovelace")
+    known = attrs.evolve(result, speakers=(ada, result.speakers[1]))
+    out = store(ep1=known, ep2=known)
+    client = Client(serve(out, voices.parent))
+    key = client.key
+    assert '<option value="Kit Marlowe">' in client.page(key)
+    for action, name, elsewhere in [
+        ("rename", "Ada King", "Ada King"),
+        ("name", "Mary Somerville", "Ada King"),
+    ]:
+        status, message = client.edit(key, {"action": action, "speaker": "a", "name": name})
+        assert status == 200, message
+        assert [spkplug.read(out / f"ep{n}.json").speakers[0].name for n in (1, 2)] == [name, elsewhere]
+        assert voices.with_name("Ada King").is_dir()
+
+
 def test_every_format_is_exported_without_a_local_path(client, folder):
     for page in (client.key, "find?name=ada+lovelace"):
         links = re.findall(r'<a href="([^"]+)" download>', client.page(page))
@@ -171,7 +193,7 @@ def test_any_request_gets_a_clear_answer_and_leaves_a_sound_result(client, out, 
             "into": mostly("a", "S1"),
             "recording": mostly(key),
         },
-        optional={"speaker": mostly("a", "S1", "a", "S1")},
+        optional={"speaker": mostly("a", "S1", "a", "S1"), "ms": mostly(5000, 25_000, -1, 10**400)},
     )
     places = st.sampled_from(["", key, f"{key}/", f"{key}.wav", "find?name=", "find?text=", "find/csv?text="])
     ranges = st.from_regex(r"bytes=-?[0-9]{0,8}-[0-9]{0,4}(,0-1)?", fullmatch=True)

@@ -53,7 +53,12 @@ onLineButton("#reword", async (row) => {
 
 onLineButton("#split", async (row) => {
   const words = wordsOf(row).match(/[^\p{White_Space}\x1c-\x1f]+/gu) ?? []; // As Python splits them.
-  if (words.length < 2) return say("A line needs two words to be split.");
+  if (!words.length) {
+    const time = player?.currentTime ?? seek?.valueAsNumber;
+    const inside = time > Number(row.dataset.at) && time < Number(row.dataset.end);
+    return inside ? { action: "split", ms: Math.round(time * 1000) } : say("Play the line to where it should split.");
+  }
+  if (words.length < 2) return say("A line of one word cannot be split.");
   const buttons = words.map((textContent, value) =>
     Object.assign(document.createElement("button"), { textContent, value, disabled: !value }),
   );

@@ -6,16 +6,17 @@ from collections.abc import Sequence
 
 # What recorders, call services, editors and people call a track when they do not name it after someone.
 _GENERIC = """
-    aac agent alt ambience ambient and audacity audio aux back backup boom bus call callee caller cam camera
-    center centre ch chan channel clean client clip co cohost comment commentary copy customer default
-    desktop dialog dialogue draft dry edit edited effects eight en eng english enhanced ep episode export far
-    file final first five flac four front full fx guest handler headset host in input interview interviewee
-    interviewer iphone iso lapel lav lavalier left line local lr main master me meeting mic microphone
-    mix mixdown mono music narrator near new nine of old one only original other out output part participant
-    person phone pod podcast processed raw rear rec record recorder recording remote right riverside room
-    second separate session seven sfx show side six sound source speaker spk squadcast stem stereo streamyard
-    studio synced system take talk ten test the them third three tr track trk two unknown untitled usb user
-    video vocal vocals voice voiceover vox wav wireless zencastr zoom"""
+    aac agent alt ambience ambient and audacity audio aux back backup boom bus call callee caller cam
+    camera center centre ch chan channel clean client clip co cohost comment commentary copy customer
+    default desktop dialog dialogue draft dry edit edited effects eight en eng english enhanced ep episode
+    export far file final first five flac four front full fx guest handler headset host in input interview
+    interviewee interviewer iphone iso lapel lav lavalier left line local lr main master me meeting mic
+    microphone mix mixdown mono music narrator near new nine of old one only original other out output part
+    participant person phone pod podcast processed raw rear rec record recorder recording remote right
+    riverside rode room second sennheiser separate session seven sfx show shure side six sound source
+    speaker spk squadcast stem stereo streamyard studio surround synced system take talk tascam ten test
+    the them third three tr track trk two unknown untitled usb user video vocal vocals voice voiceover vox
+    wav wireless yeti zencastr zoom"""
 _NOT_NAMES = frozenset(_GENERIC.split())
 _ZOOM = re.compile(r"audio(\D+)\d{8,}")  # audioAdaLovelace11759316641
 _RIVERSIDE = re.compile(r"riverside_(.+?)_(?:raw|synced|compressed)-.*")
@@ -25,21 +26,23 @@ _MOST_WORDS = 4
 
 def people_named_by(titles: Sequence[str]) -> list[str | None]:
     """`titles` are the stems or track titles of one recording. What they all share names the show."""
-    texts = [_without_service_marks(unicodedata.normalize("NFC", title)) for title in titles]
+    texts = [_plain(unicodedata.normalize("NFC", title)) for title in titles]
     everywhere = set.intersection(*({word.casefold() for word in _WORD.findall(text)} for text in texts))
     return [_name_in(text, everywhere if len(texts) > 1 else set()) for text in texts]
 
 
-def _without_service_marks(title: str) -> str:
-    if zoom := _ZOOM.fullmatch(title):
-        title = re.sub(r"(?<=\w)(?<!Mc)(?=\w)", _space_before_capital, zoom[1])
-    elif riverside := _RIVERSIDE.fullmatch(title):
-        title = riverside[1]
-    return re.sub(r"['’]s\b", "", title)
+def _plain(title: str) -> str:
+    """Without a service's own marks, and with a space between the words."""
+    if marked := _ZOOM.fullmatch(title) or _RIVERSIDE.fullmatch(title):
+        title = marked[1]
+    title = re.sub(r"['’]s\b|(?<=[A-Za-z][a-z]{2})\d$", "", title)  # As in "Ada's audio" and "Ada1".
+    return re.sub(r"(?<=\w{3})(?<!Mac)(?=\w)", _space_before_capital, title)
 
 
 def _space_before_capital(place: re.Match[str]) -> str:
-    return " " * (place.string[place.start() - 1].islower() and place.string[place.start()].isupper())
+    before, after = place.string[: place.start()], place.string[place.start()]
+    is_prefix = before[-2].isupper()  # As in McKay and DeShawn.
+    return " " * (before[-1].islower() and after.isupper() and not is_prefix)
 
 
 def _name_in(text: str, everywhere: set[str]) -> str | None:

@@ -268,6 +268,7 @@ def test_a_source_is_plain_data(tmp_path, voices):
             "Jean-Luc O'Neill|Ursula K. Le Guin|Zoe\u0308 van Dijk",
             "Jean-Luc O'Neill|Ursula K. Le Guin|Zoë van Dijk",
         ),
+        ("AdaLovelace|DeShawn MacLeod|Ben2|Guest1|TrL", "Ada Lovelace|DeShawn MacLeod|Ben||"),
         ("Ada Smith|Ben Smith", "Ada Smith|Ben Smith"),
         ("audioAdaLovelace11759316641|audioÉmileMcKay21759316641", "Ada Lovelace|Émile McKay"),
         ("Audio only - Ada Lovelace|Ben's audio", "Ada Lovelace|Ben"),

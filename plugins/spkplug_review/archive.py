@@ -120,7 +120,7 @@ class Archive:
         if is_small:
             overview = self.recording(key, load(path))
         else:
-            entry = ("review", _LAYOUT, str(self.source.resolve()), key, revision)
+            entry = ("review", _LAYOUT, str(path.absolute()), key, revision)
             overview = _thawed(remembered(entry, lambda: attrs.asdict(self.recording(key, _wordless(path)))))
         self._overviews[key] = revision, overview
         return overview

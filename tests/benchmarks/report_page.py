@@ -94,12 +94,8 @@ def edited(watch, what, *keys):
 
 def an_hour(folder):
     scene, cues = spkplug.Audio(DEMO / "scene.opus").samples(), spkplug.read(DEMO / "scene.srt").segments
-    lines = []
-    for shift in np.arange(60) * len(scene) / spkplug.SAMPLE_RATE:
-        for cue in cues:
-            times = np.linspace(cue.start, cue.end, len(cue.text.split()) + 1) + shift
-            words = tuple(map(Word, cue.text.split(), times[:-1], times[1:]))
-            lines.append(attrs.evolve(cue, start=times[0], end=times[-1], words=words))
+    shifts = np.arange(60) * len(scene) / spkplug.SAMPLE_RATE
+    lines = [with_words(cue, shift) for shift in shifts for cue in cues]
     (folder / "words.json").write_text(Json().write(Result("hour", tuple(lines))), "utf-8")
     write_media(folder / "hour.mp3", np.tile(scene, 60), "libmp3lame")
     outputs = ["-o", folder / "hour", "--format", "html", "--format", "srt"]
@@ -121,11 +117,23 @@ def time_recording(browser, path):
         edited(watch, "a split", "Enter")
 
 
+def with_words(line, shift=0):
+    times = np.linspace(line.start, line.end, len(line.text.split()) + 1) + shift
+    words = tuple(map(Word, line.text.split(), times[:-1], times[1:]))
+    return attrs.evolve(line, start=times[0], end=times[-1], words=words)
+
+
 def time_archive(browser, folder, turns):
+    """Ten different results with timed words, each stored 100 times. A stranger is in two recordings."""
     (out := folder / f"archive-{turns}").mkdir()
-    for number in range(1000):
-        (out / f"ep{number}.json").write_text(Json().write(made_up(number, turns, 5)), "utf-8")
-    with opened(browser, out, f"1,000 results of {turns} lines, the first time"):
+    for kind in range(10):
+        result = made_up(1, turns + kind, 5)
+        text = Json().write(attrs.evolve(result, segments=tuple(map(with_words, result.segments))))
+        for number in range(kind, 1000, 10):
+            (out / f"ep{number}.json").write_text(
+                text.replace("unknown_", f"unknown_{number // 2}0"), "utf-8"
+            )
+    with opened(browser, out, f"1,000 results of about {turns} lines, the first time"):
         pass
     with opened(browser, out, "The same again") as watch:
         watch.tab.fill(".naming input >> nth=1", "Ada Lovelace")
@@ -153,10 +161,12 @@ def time_pages(browser, folder):
 
 def main(parts):
     with tempfile.TemporaryDirectory() as name, sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=["--mute-audio"])
+        browser = driver.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--mute-audio", "--disable-gpu"]
+        )
         if "app" in parts:
             time_recording(browser, an_hour(Path(name)))
-            for turns in (20, 200):
+            for turns in (35, 200):
                 time_archive(browser, Path(name), turns)
         if "pages" in parts:
             time_pages(browser, Path(name))

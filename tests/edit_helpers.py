@@ -8,7 +8,7 @@ from media_files import encode
 from tone_voices import cli, labels, tone
 
 ADA, BEN, CY = 5, 10, 20
-LIKE_ADA = {ADA: 1.0, CY: 0.9}  # The clustering takes this voice for Ada's, although it is not.
+LIKE_ADA = {ADA: 1.0, 25: 0.95, 30: 0.95, 40: 0.95}  # The clustering takes this voice for Ada's.
 
 
 def edit(*arguments, result="out/ep.json"):

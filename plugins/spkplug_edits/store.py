@@ -16,7 +16,7 @@ from spkplug_edits.draft import Draft
 from spkplug_edits.history import Step, edits_of, state_of, unedited, without_history
 from spkplug_edits.records import Edit, Move, Name, Voice
 from spkplug_edits.search import AnyPath, results_under
-from spkplug_edits.stored import load
+from spkplug_edits.stored import load, remember
 from spkplug_edits.teaching import taught
 from spkplug_outputs.manifest import Manifests
 from spkplug_outputs.rewriting import rewrite, rewrite_index
@@ -93,6 +93,7 @@ def edit(
         step = attrs.evolve(step, archive=_relative(archive, path) if others else "")
         after = apply(before, [step])
         notices += rewrite(path, after, registry, index=False)
+        remember(path, after)
     written = [path]
     for other, id in others.items():
         try:
@@ -115,6 +116,7 @@ def undo(path: AnyPath, *, index: bool = True, registry: Registry | None = None)
         notices = people.revert(path.resolve().parent / step.voices, step, registry) if step.voices else []
         after = _without(before, step)
         notices += rewrite(path, after, registry, index=False)
+        remember(path, after)
     written = [path]
     archive = Path(os.path.normpath(path.resolve().parent / step.archive))
     for other in results_under(archive) if step.archive and archive.is_dir() else ():

@@ -15,6 +15,8 @@ from spkplug_formats import Json
 _IS_RESULT = re.compile(rb'"format"\s*:\s*"spkplug"')
 _SEGMENTS, _FIRST_ROW, _END, _WORDS = b' "segments": [\n', b'  {"start"', b"}\n ]", b', "words": ['
 
+_last: list[tuple[Path | None, bytes, Result | None]] = [(None, b"", None)]
+
 
 def is_result(path: Path) -> bool:
     with suppress(OSError):
@@ -25,7 +27,18 @@ def is_result(path: Path) -> bool:
 
 
 def load(path: Path) -> Result:
-    return _parsed(Document.open(path))
+    """The file is always read, so no writer is missed, but the same bytes are not parsed twice running."""
+    document = Document.open(path)
+    known_path, data, result = _last[0]
+    if result is None or known_path != path.resolve() or data != document.data:
+        _last[0] = path.resolve(), document.data, (result := _parsed(document))
+    return result
+
+
+def remember(path: Path, result: Result) -> None:
+    """Tell `load` what was just written. The caller holds the lock."""
+    with reading(path):
+        _last[0] = path.resolve(), path.read_bytes(), result
 
 
 def as_stored(result: Result) -> Result:

@@ -16,7 +16,6 @@ from spkplug_edits.search import ids_called
 from spkplug_edits.stored import load
 from spkplug_edits.teaching import doubtful_lines
 from spkplug_media.folders import as_text
-from spkplug_outputs.manifest import Manifests
 from spkplug_outputs.shell import command_line
 from spkplug_voices.enrolling import speakers_meant, time_of
 
@@ -32,7 +31,7 @@ def run_edit(arguments: Namespace, registry: Registry) -> None:
         steps = enumerate(edits_of(result), 1)
         return print_table(f"Edits of {result.recording}", (">", "Edit"), ((n, s.summary) for n, s in steps))
     if arguments.action == "doubtful":
-        lines = doubtful_lines(result, registry, Manifests().command_of(path) or ())
+        lines = doubtful_lines(result)
         return _print_lines("Lines to check first", result, lines[:MOST_SHOWN])
     if arguments.action == "undo":
         change = store.undo(path, registry=registry)

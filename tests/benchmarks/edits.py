@@ -27,7 +27,7 @@ from spkplug_edits import store
 from spkplug_edits.applying import apply
 from spkplug_edits.history import SET_BY_USER, state_of
 from spkplug_edits.records import Line, Merge, Move, Voice
-from spkplug_edits.teaching import doubtful_lines, taught
+from spkplug_edits.teaching import doubtful_lines, get_ready, taught
 from spkplug_formats import Json, Rttm
 from spkplug_media.clips import wav_bytes
 
@@ -41,6 +41,8 @@ def people_in(rttm):
 
 def mending_moves(result, people):
     """For each wrong line, the move that mends it. Speakers are matched to people as the scorer does."""
+    if not result.segments:
+        return {}
     spans = np.array([(line.start, line.end) for line in result.segments])
     shared = np.array([covered(spans, each) for each in people])
     owners = np.array([[line.speaker == each.id for each in result.speakers] for line in result.segments])
@@ -68,7 +70,7 @@ def mended(result, people, count, teach):
     for _ in range(count):
         if moves := mending_moves(result, people):
             move = moves[max(moves, key=lambda index: length(result.segments[index]))]
-            result = apply(result, [taught(result, move, spkplug.default_registry())[0] if teach else move])
+            result = apply(result, [taught(result, move)[0] if teach else move])
     return result
 
 
@@ -123,7 +125,7 @@ def alike(arguments, scratch):
             for line in pair:
                 after = apply(
                     after,
-                    [taught(after, Move(Line(line.start, line.end), "B"), spkplug.default_registry())[0]],
+                    [taught(after, Move(Line(line.start, line.end), "B"))[0]],
                 )
             lines = [
                 np.array([t[:2] for t in after.turns() if (t[2] == "B") == is_b]) for is_b in (False, True)
@@ -143,7 +145,7 @@ def hour(arguments, scratch):
     print(
         f"{result.duration / 60:.0f} minutes, {len(result.segments)} lines, {len(result.speakers)} speakers"
     )
-    doubtful_lines(result)  # As when the page opens.
+    get_ready(result)  # As when the page opens.
     for _ in range(20):
         id = random.choice([each.id for each in result.speakers])
         move = Move(Line.of(result, random.integers(len(result.segments))), Voice.of(result, id))

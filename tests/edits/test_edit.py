@@ -2,6 +2,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import attrs
 import pytest
 
 import spkplug
@@ -9,6 +10,7 @@ from edit_helpers import ADA, BEN, CY, LIKE_ADA, edit, files_in, who
 from spkplug_edits import store
 from spkplug_edits.records import Line, Reword
 from spkplug_edits.teaching import doubtful_lines
+from spkplug_formats import Json
 from tone_voices import cli, record, tone_registry
 
 FORMATS = ("--format", "html", "--format", "srt", "--format", "rttm")
@@ -110,7 +112,29 @@ def test_a_confirmed_line_never_follows(merged):
     edit("confirm", "@18")
     after = edit("move", "@7", "Cy")
     assert (after[1], after[3]) == ("Cy", "unknown_1")
-    assert not {1, 3} & {*doubtful_lines(spkplug.read("out/ep.json"), tone_registry())}
+
+
+def test_a_line_that_sounds_like_its_old_speaker_moves_alone(home):
+    assert cli("run", record(home / "ep.wav", *[ADA] * 5, BEN), "-o", "out") == 0
+    assert edit("move", "@7", "Cy").count("Cy") == 1
+
+
+def test_a_line_that_holds_two_people_is_cut_where_they_change(home):
+    record(home / "ep.wav", LIKE_ADA, ADA, LIKE_ADA, ADA, ADA)
+    assert cli("run", "ep.wav", "-o", "out") == 0
+    result = spkplug.read("out/ep.json")
+    joined = (result.segments[0], attrs.evolve(result.segments[1], end=27.0))
+    Path("out/ep.json").write_text(Json().write(attrs.evolve(result, segments=joined), Path("out/ep.json")))
+    assert edit("move", "@1", "Cy") == ["Cy", "unknown_1", "Cy", "unknown_1"]
+    assert [each.start for each in spkplug.read("out/ep.json").segments] == [0, 5.5, 10.75, 16.25]
+
+
+def test_the_doubtful_lines_come_by_their_expected_wrong_seconds():
+    rows = [(0, 1, 0.5), (1, 21, 0.9), (21, 23, 0.99), (23, 33, 0.2), (33, 34, None)]
+    result = spkplug.Result("ep", tuple(spkplug.Segment(a, b, "u", confidence=sure) for a, b, sure in rows))
+    result = attrs.evolve(result, speakers=(spkplug.Speaker("u"),))
+    assert doubtful_lines(result) == [3, 1, 0]
+    assert doubtful_lines(spkplug.apply(result, [spkplug.Move.confirming(result, 3)])) == [1, 0]
 
 
 @pytest.mark.parametrize("lost", ["../cache", "ep.wav"])

@@ -150,12 +150,13 @@ def _move(draft: Draft, move: Move) -> None:
         _give(draft, index, target, "confirmed" if stays else "moved", 1.0)
     pairs = [(draft.speaker(each.source), draft.speaker(each.to)) for each in move.followers]
     for followers, (source, to) in zip(move.followers, pairs, strict=True):
-        if source is None or to is None or source == to:
-            continue
         for part, confidence in zip(followers.lines, followers.confidences, strict=True):
-            if all(state_of(draft.lines[index]) not in SET_BY_USER for index in draft.find(part, source)):
-                for index in draft.isolate(part, source):
-                    _give(draft, index, to, "followed", confidence)
+            # The source picks between overlapping lines, but a new run may have given the part to another.
+            owner = source if draft.find(part, source) else None
+            if all(state_of(draft.lines[index]) not in SET_BY_USER for index in draft.find(part, owner)):
+                for index in draft.isolate(part, owner):
+                    if to and draft.lines[index].speaker != to:
+                        _give(draft, index, to, "followed", confidence)
 
 
 def _split(draft: Draft, split: Split) -> None:

@@ -57,11 +57,14 @@ def taught(
     return attrs.evolve(move, followers=units.followers(after, *reassigned(units, moved, source))), []
 
 
-def doubtful_lines(result: Result) -> list[int]:
+def doubtful_lines(result: Result, registry: Registry | None = None, command: Command = ()) -> list[int]:
     """Indices of the lines to check, by the seconds that are expected to be wrong in each.
 
     A long line comes early even at a fair confidence, because it also teaches most about the others.
+    Given a `registry`, this calls `get_ready` too, since whoever asks is about to move lines.
     """
+    if registry:
+        get_ready(result, registry, command)
     stakes = {}
     for index, line in enumerate(result.segments):
         if line.confidence is not None and state_of(line) not in SET_BY_USER:

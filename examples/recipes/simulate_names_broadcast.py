@@ -5,12 +5,11 @@ come from names_broadcast.txt. The talk between them is from one real recording 
 turns have real lengths, and people who are only discussed keep coming up.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from random import Random
 
-from simulate_names_script import Names, Person, Script, filler_of
-from spkplug import Conversation, NamedConversation, Segment
+from simulate_names_script import Names, Person, Script, fillers_of, grammar
+from spkplug import NamedConversation
 
 
 def clip(script: Script, narrator: Person) -> None:
@@ -219,14 +218,10 @@ def simulated_broadcasts(
     corpus: Sequence[NamedConversation], count: int, seed: int = 0
 ) -> list[NamedConversation]:
     random = Random(seed)
-    names, genres = Names(corpus, random), defaultdict(list)
-    for example in corpus:
-        filler = filler_of(example)
-        if len(filler) > 80 and 4 < sum(each[-1] == "?" for each in filler) < len(filler) / 2:
-            genres[example.conversation.recording.partition("/")[0]].append(filler)
-    fillers = [each for own in genres.values() for each in own[:150]]
+    names, fillers, rules = Names(corpus, random), fillers_of(corpus), grammar("names_broadcast.txt")
     return [
-        _broadcast(f"simulated/b{n}", Script(names, random.choice(fillers), random)) for n in range(count)
+        _broadcast(f"simulated/b{n}", Script(names, random.choice(fillers), random, rules))
+        for n in range(count)
     ]
 
 
@@ -239,7 +234,4 @@ def _broadcast(recording: str, script: Script) -> NamedConversation:
         item(script)
         script.say(script.host, "<tease>", chance=0.2)
         script.topic = script.names.person()
-    ids = {who: f"S{number}" for number, who in enumerate(dict.fromkeys(who for who, _ in script.turns))}
-    segments = tuple(Segment(None, None, ids[who], text) for who, text in script.turns)
-    truth = {id: who.full for who, id in ids.items()}
-    return NamedConversation(Conversation(recording=recording, segments=segments), truth)
+    return script.example(recording)

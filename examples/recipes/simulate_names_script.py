@@ -1,7 +1,8 @@
-"""Made-up people, and a script that writes their lines from the rules in names_broadcast.txt."""
+"""Made-up people, and a script that writes their lines from rules such as those in names_broadcast.txt."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import cycle
 from pathlib import Path
@@ -9,7 +10,7 @@ from random import Random
 
 import attrs
 
-from spkplug import NamedConversation
+from spkplug import Conversation, NamedConversation, Segment
 from spkplug_names.lists import name_lists
 from spkplug_names.matching import name_parts
 
@@ -73,9 +74,9 @@ class Names:
 
 
 @cache
-def grammar() -> dict[str, list[str]]:
+def grammar(file: str) -> dict[str, list[str]]:
     rules: dict[str, list[str]] = {}
-    for line in Path(__file__).with_name("names_broadcast.txt").read_text(encoding="utf-8").splitlines():
+    for line in Path(__file__).with_name(file).read_text(encoding="utf-8").splitlines():
         if line.startswith("["):
             choices = rules[line[1:-1]] = []
         elif line and not line.startswith("#"):
@@ -97,11 +98,36 @@ def filler_of(example: NamedConversation) -> list[str]:
     ]
 
 
+def fillers_of(corpus: Sequence[NamedConversation]) -> list[list[str]]:
+    """The filler of each English recording that has enough, with both questions and statements."""
+    genres = defaultdict(list)
+    for example in corpus:
+        filler = filler_of(example) if example.conversation.language in (None, "en") else []
+        if len(filler) > 80 and 4 < sum(each[-1] == "?" for each in filler) < len(filler) / 2:
+            genres[example.conversation.recording.partition("/")[0]].append(filler)
+    return [each for own in genres.values() for each in own[:150]]
+
+
+def expanded(template: str, random: Random) -> str:
+    """With each (a|b) replaced by one of its choices."""
+    count = 1
+    while count:
+        template, count = _CHOICE.subn(lambda match: random.choice(match[1].split("|")), template)
+    return template
+
+
 class Script:
     """The turns of one scene, as they are written."""
 
-    def __init__(self, names: Names, filler: Sequence[str], random: Random) -> None:
-        self.names, self.random = names, random
+    def __init__(
+        self,
+        names: Names,
+        filler: Sequence[str],
+        random: Random,
+        rules: Mapping[str, list[str]],
+        language: str = "en",
+    ) -> None:
+        self.names, self.random, self.rules, self.language = names, random, rules, language
         self.turns: list[tuple[Person, str]] = []
         self.host, self.topic = names.person(nameless=0.4), names.person()
         self.outlet = random.choice(["NPR", "BBC", "ABC", "CBS", "CNN", "CBC", "PBS"])
@@ -123,7 +149,7 @@ class Script:
             if "\0" not in (text := self._filled(template, cast)):
                 text = re.sub(r",(?=[.,?])", "", " ".join(text.split()))
                 text = re.sub(r"(^|[.?] )([a-z])", lambda match: match[1] + match[2].upper(), text)
-                text = re.sub(r"\ba (?=[aeio])", "an ", text)
+                text = re.sub(r"\ba (?=[aeio])", "an ", text) if self.language == "en" else text
                 if self.turns and self.turns[-1][0] is who:
                     text = f"{self.turns.pop()[1]} {text}"
                 self.turns += [(who, text)] * bool(text)
@@ -133,14 +159,18 @@ class Script:
         for _ in range(self.random.randint(least, most)):
             self.say(who, "<aside>" if self.maybe(self.gossip / 3) else "{talk}")
 
+    def example(self, recording: str) -> NamedConversation:
+        ids = {who: f"S{number}" for number, who in enumerate(dict.fromkeys(who for who, _ in self.turns))}
+        segments = tuple(Segment(None, None, ids[who], text) for who, text in self.turns)
+        conversation = Conversation(recording=recording, segments=segments, language=self.language)
+        return NamedConversation(conversation, {id: who.full for who, id in ids.items()})
+
     def _filled(self, template: str, cast: dict[str, Person]) -> str:
         def rule(match: re.Match[str]) -> str:
             name, _, role = match[1].partition(":")
-            return self._filled(self.random.choice(grammar()[name]), cast | {"p": cast[role or "p"]})
+            return self._filled(self.random.choice(self.rules[name]), cast | {"p": cast[role or "p"]})
 
-        count = 1
-        while count:
-            template, count = _CHOICE.subn(lambda match: self.random.choice(match[1].split("|")), template)
+        template = expanded(template, self.random)
         template = re.sub(r"\{([^{}]+)\}", lambda match: self._value(match[1], cast), template)
         return re.sub(r"<([a-z :]+)>", rule, template)
 
@@ -151,7 +181,7 @@ class Script:
             return "\0" if hidden else str(getattr(cast[role], form or "full"))
         if slot in ("talk", "clause") or slot.startswith("question"):
             text = re.sub("[<>]", "", next(self.statements if slot in ("talk", "clause") else self.questions))
-            if slot in ("clause", "question_") and re.match(_OPENERS, text):
+            if slot in ("clause", "question_") and (self.language != "en" or re.match(_OPENERS, text)):
                 return text[0].lower() + text[1:]
             return f"{text[:-1]}," if slot == "question," else text
         if slot == "name":

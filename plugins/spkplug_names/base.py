@@ -31,10 +31,32 @@ class TextResolver(NameResolver):
 
     def resolve(self, conversation: Conversation) -> dict[str, list[Candidate]]:
         from spkplug_names.answers import candidates_of
+
+        scene = self._scene(conversation)
+        return candidates_of(scene, self.beliefs(scene) if scene.mentions else ())
+
+    def respellings(self, conversation: Conversation) -> dict[str, str]:
+        from spkplug_names.advice import respellings_of
+
+        return respellings_of(self._scene(conversation))
+
+    def notice(self, conversation: Conversation) -> str | None:
+        from spkplug_names.advice import why_nobody
+
+        return why_nobody(self._scene(conversation), self.vocabulary.glosses)
+
+    def _scene(self, conversation: Conversation) -> Scene:
+        """A run asks for a conversation's names and then for its notice, so the last scene is kept."""
         from spkplug_names.scene import Scene
 
-        scene = Scene.read(conversation, self.vocabulary)
-        return candidates_of(scene, self.beliefs(scene)) if scene.mentions else {}
+        scene = self._recent.get("scene")
+        if scene is None or scene.conversation is not conversation:
+            scene = self._recent["scene"] = Scene.read(conversation, self.vocabulary)
+        return scene
+
+    @cached_property
+    def _recent(self) -> dict[str, Scene]:
+        return {}
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -42,17 +64,28 @@ class TextResolver(NameResolver):
 
         if "words" not in self.weights:
             raise ModelError(f"The resolver {self.name} is untrained. Load a model, or run `spkplug train`.")
-        return Vocabulary(self.weights["words"])
+        return Vocabulary(self.weights["words"], self.weights.get("glosses", False))
 
     def with_vocabulary(self, examples: Sequence[NamedConversation]) -> Self:
-        """The first step of any `fit`."""
+        """The first step of any `fit`. A model trained on English reads other languages by their gloss."""
+        from spkplug_names.language import english, language_of
+        from spkplug_names.text import tokens_of
         from spkplug_names.vocabulary import learn_words
 
         if not any(example.names for example in examples):
             raise InputError(
                 "No transcript gives a speaker's name. Label the speakers with their true names."
             )
-        return attrs.evolve(self, weights={"words": learn_words(examples)})
+        texts = (
+            (tokens_of(each.text) for each in example.conversation.segments[:40]) for example in examples
+        )
+        in_english = [
+            each for each, text in zip(examples, texts, strict=True) if language_of(text) is english()
+        ]
+        glosses = 2 * len(in_english) > len(examples)
+        return attrs.evolve(
+            self, weights={"words": learn_words(in_english if glosses else examples), "glosses": glosses}
+        )
 
     @classmethod
     def shipped_model(cls) -> Path | None:

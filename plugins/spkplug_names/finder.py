@@ -1,6 +1,5 @@
 """Find the spans that may be people's names. It errs towards finding: the resolver weighs each one."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -14,15 +13,15 @@ from spkplug_names.vocabulary import Use, Word
 
 # Cased English has a capital inside a sentence every 10 to 30 words.
 MIN_CAPITAL_SHARE = 0.002
-_QUOTED_INTRODUCTION = re.compile(
-    r"(?<!\bi )\b(said|says|goes|shouted|wrote|told (me|us|him|her|them)|(he|she)( was)? like) "
-    r"((hi|hello|hey) )?(im|i am|my name( is)?|this is)$"
-)
 
 
 @attrs.frozen
 class Mention:
-    """A name said in tokens `start` to `end` of a turn. `parts` are its folded words, without initials."""
+    """A name said in tokens `start` to `end` of a turn. `parts` are its folded words, without initials.
+
+    Where it matches a name that the user wrote, `parts` and `spelling` follow that name, `heard` has the
+    transcript's spelling, and `member` is the person in the cast, if it is a cast's name.
+    """
 
     turn: int
     start: int
@@ -31,6 +30,8 @@ class Mention:
     spelling: str
     title: str | None
     cased: bool
+    heard: str | None = None
+    member: str | None = None
 
     @property
     def female_title(self) -> bool | None:
@@ -43,7 +44,9 @@ def find_mentions(
     """In order of speech. `expected` has folded words that are known to be names, such as a cast's."""
     trusted, cased = set(expected), _has_capitals(words)
     readers = [
-        (CasedReader if cased and not _is_caseless(turn) else CaselessReader)(turn.tokens, line, trusted)
+        (CasedReader if turn.origins is not None or (cased and not _is_caseless(turn)) else CaselessReader)(
+            turn.tokens, line, trusted
+        )
         for turn, line in zip(turns, words, strict=True)
     ]
     found = [_mentions(number, reader) for number, reader in enumerate(readers)]
@@ -81,7 +84,6 @@ def _mentions(turn: int, reader: SpanReader) -> list[Mention]:
             isinstance(reader, CasedReader),
         )
         for start, end in reader.spans()
-        if not _is_quoted_introduction(reader.words[max(0, start - 10) : start])
     ]
 
 
@@ -109,8 +111,3 @@ def _has_capitals(words: Sequence[Sequence[Word]]) -> bool:
 
 def _is_caseless(turn: Turn) -> bool:
     return len(turn.tokens) > 3 and turn.is_one_case
-
-
-def _is_quoted_introduction(before: Sequence[Word]) -> bool:
-    """As in `He said, "I'm John Smith"`, which tells of someone who is not speaking."""
-    return bool(_QUOTED_INTRODUCTION.search(" ".join(word.key for word in before if word.key not in ",:")))

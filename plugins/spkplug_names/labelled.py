@@ -1,5 +1,6 @@
 """A scene with the right answers, for training."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -9,6 +10,7 @@ import numpy as np
 from spkplug import Array, Ints
 from spkplug_names.lists import name_lists
 from spkplug_names.matching import name_parts, same_first_name
+from spkplug_names.roster import Roster, respelt
 from spkplug_names.scene import Scene
 
 FOLDS = 3
@@ -30,7 +32,17 @@ class LabelledScene:
     @cached_property
     def bearers(self) -> list[list[int]]:
         """Each speaker's names."""
-        return self.scene.bearers(self.truth)
+        scene = self.scene
+        bearers = scene.bearers(self.truth)
+        # A recogniser's "Shors" is right for a speaker who is labelled Sjors.
+        heard = respelt(scene.mentions, scene.words, Roster(self.truth.values()), is_cast=True)
+        forms: dict[str | None, set[int]] = defaultdict(set)
+        for mention, name in zip(heard, scene.name_of.tolist(), strict=True):
+            forms[mention.member].add(name)
+        return [
+            sorted({*own, *forms[self.truth.get(id or "", "")]})
+            for id, own in zip(scene.speakers, bearers, strict=True)
+        ]
 
     def is_answer(self, speaker: Ints, name: Ints) -> Array:
         """Whether each pair has the speaker's best name: a full one if any is said, then the most said."""

@@ -11,7 +11,7 @@ from spkplug_names.network import LIMITS, Layers, Options, forward, inputs_of, n
 from spkplug_names.table import Table
 
 # Members that learn from every fold, beside those that each leave one out.
-WHOLE_MEMBERS = 2
+WHOLE_MEMBERS = 1
 
 
 @attrs.frozen

@@ -8,10 +8,13 @@ import attrs
 from spkplug_names.finder import Mention
 from spkplug_names.lists import name_lists
 from spkplug_names.matching import consonants, parts_agree, same_word
+from spkplug_names.sounds import is_listed, is_pet_form, phonetic_keys, similarity
 
 # Bounds the work for each name, however many Johns a long recording has.
 MAX_LINKS = 4
 MAX_COMPARISONS = 12
+# A word that no list has is taken for a commoner name misheard, from this similarity.
+MISHEARD = 0.82
 
 Parts = tuple[str, ...]
 
@@ -69,9 +72,11 @@ class _Index:
         self.names = names
         self.by_sound: dict[str, list[tuple[int, str]]] = defaultdict(list)
         self.by_first: dict[str, list[int]] = defaultdict(list)
+        self.by_classes: dict[str, list[int]] = defaultdict(list)
         self.by_opening: dict[str, list[int]] = defaultdict(list)
         for number, parts in enumerate(names):
             self.by_first[parts[0]].append(number)
+            self.by_classes[phonetic_keys(parts[0])[1][:3]].append(number)
             for opening in {consonants(parts[0])[:2], parts[0][:2]}:
                 self.by_opening[opening].append(number)
             for part in {parts[0], parts[-1]} if len(parts) > 1 else ():
@@ -82,11 +87,9 @@ class _Index:
         found = [number for number, part in sounding if same_word(word, part)]
         nicknames = sorted(name_lists().nicknames.get(word, ()))
         forms = [number for form in nicknames for number in self.by_first.get(form, ())]
-        forms += [
-            number
-            for number in self.by_opening[word if len(word) == 2 else consonants(word)[:2]][:MAX_COMPARISONS]
-            if _is_pet_form(word, self.names[number][0])
-        ]
+        near = self.by_opening[word if len(word) == 2 else consonants(word)[:2]][:MAX_COMPARISONS]
+        near += self.by_classes[phonetic_keys(word)[1][:3]][:MAX_COMPARISONS]
+        forms += [number for number in near if _is_variant(word, self.names[number][0])]
 
         def fits(parts: Parts) -> bool:
             if found:  # "Joe" may be Joseph Park, though Joe Biden is discussed too.
@@ -107,9 +110,13 @@ def _is_slip(parts: Parts, other: Parts) -> bool:
     return any(long[:at] + long[at + 1 :] == short for at in range(1, len(long)))
 
 
-def _is_pet_form(word: str, name: str) -> bool:
-    """Rach for Rachel, or Debs for Debbie."""
+def _is_variant(word: str, name: str) -> bool:
+    """Rach for Rachel, Debs for Debbie, or Shors for Sjors."""
     if name.startswith(word):
         return len(name) > len(word) + (len(word) == 2)
+    if is_pet_form(word, name) or (
+        len(word) > 3 and not is_listed(word) and similarity(word, name) >= MISHEARD
+    ):
+        return True
     unlisted = word not in name_lists().given and name in name_lists().given
     return unlisted and word.endswith("s") and consonants(word[:-1]) == consonants(name) and word[:-1] != name

@@ -45,14 +45,20 @@ def same_word(first: str, second: str) -> bool:
     return not all(word in lists.given or word in lists.family for word in (first, second))
 
 
-@lru_cache(1 << 12)
-def name_parts(name: str) -> tuple[str, ...]:
-    """The folded words of a written name, without titles, initials, suffixes or a note in brackets."""
-    words = [fold(word.strip(',"“”')) for word in re.sub(r"\(.*?\)", "", name).replace("_", " ").split()]
-    words = [word for word in words if len(word) > 1 and word not in SUFFIXES]
-    while len(words) > 1 and words[0] in TITLES:
+@lru_cache(1 << 14)
+def name_words(name: str) -> tuple[str, ...]:
+    """The words of a written name, without titles, initials, suffixes or a note in brackets."""
+    words = [word.strip(',"“”') for word in re.sub(r"\(.*?\)", "", name).replace("_", " ").split()]
+    words = [word for word in words if len(fold(word)) > 1 and fold(word) not in SUFFIXES]
+    while len(words) > 1 and fold(words[0]) in TITLES:
         words.pop(0)
     return tuple(words)
+
+
+@lru_cache(1 << 14)
+def name_parts(name: str) -> tuple[str, ...]:
+    """Those words, folded."""
+    return tuple(map(fold, name_words(name)))
 
 
 def same_person(first: str, second: str) -> bool:

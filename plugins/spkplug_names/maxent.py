@@ -125,11 +125,12 @@ class Maxent(TextResolver):
         from spkplug_names.scene import Scene
 
         untrained, random = self.with_vocabulary(examples), Random(seed)
+        people = sorted({name for example in examples for name in example.names.values()})
         transcripts = [
             LabelledScene(scene, variant.names, source)
             for source, example in enumerate(examples)
-            for variant in (augmented(example, random) if self.augment else [example])
-            if (scene := Scene.read(variant.conversation, untrained.vocabulary)).mentions
+            for variant, mask in (augmented(example, people, random) if self.augment else [(example, None)])
+            if (scene := Scene.read(variant.conversation, untrained.vocabulary, mask)).mentions
         ]
         if not any(any(labelled.bearers) for labelled in transcripts):
             raise nothing_to_learn()

@@ -70,6 +70,12 @@ def links_of(scene: Scene, number_of: Callable[[str], int | None]) -> Links:
             **_sayings(scene, mention, speaker, last, following),
             **{f"cue {cue.name}": scene.signs[mention, cue] for cue in LexicalCue},
             "courteous reply": (following >= 0) & scene.courtesies[following],
+            "invitation": scene.invitations[mention],
+            "invitation of next new voice": scene.invitations[mention] & (newcomer == 1),
+            "own claim": scene.claims[mention] & (speaker == scene.sayers[mention]),
+            "glossed": np.full(len(mention), scene.language is not None),
+            "in cast": scene.listed[scene.name_of[mention]],
+            "not in cast": ~scene.listed[scene.name_of[mention]] & bool(scene.conversation.cast),
             "bias": np.ones(len(mention)),
         },
     )

@@ -8,7 +8,15 @@ import numpy as np
 from spkplug import Array, Floats, Ints
 from spkplug_names.mention_features import ELSEWHERE, Links, expanded
 from spkplug_names.network import largest, log_odds, normalised, summed
-from spkplug_names.role_features import entrances, introductions, manners, standing
+from spkplug_names.role_features import (
+    casting,
+    dealings,
+    entrances,
+    introductions,
+    invitations,
+    manners,
+    standing,
+)
 from spkplug_names.scene import Scene
 from spkplug_names.table import Table
 from spkplug_names.vocabulary import Use
@@ -63,6 +71,9 @@ def pair_features(scene: Scene, links: Links, scores: Floats) -> PairFeatures:
         Table.of(standing(scene, votes.name_said, votes.said, votes.present))[votes.name],
         Table.of(manners(scene))[votes.speaker],
         introductions(scene, *by_vote),
+        invitations(scene, *by_vote),
+        Table.of(casting(scene))[votes.name],
+        dealings(scene, votes.speaker, votes.name, votes.name_said, votes.said),
     )
     return PairFeatures(votes.speaker, votes.name, features, roles, votes.proofs(), support)
 
@@ -100,9 +111,10 @@ class _Votes:
         self.gain = np.log((self.chance + FLOOR) / (far[self.mention] + FLOOR))
 
     def _main_pairs(self) -> Ints:
-        names = np.argsort(-self.presence, kind="stable")[:MAIN_NAMES]
+        presence = self.presence + self.scene.listed
+        names = np.argsort(-presence, kind="stable")[:MAIN_NAMES]
         speakers = np.argsort(-self.scene.shares, kind="stable")[:MAIN_SPEAKERS]
-        return (speakers[:, None] * len(self.presence) + names[self.presence[names] > MIN_PRESENCE]).ravel()
+        return (speakers[:, None] * len(presence) + names[presence[names] > MIN_PRESENCE]).ravel()
 
     def total(self, values: Array) -> Floats:
         return summed(self.pair, values, len(self.name))

@@ -1,37 +1,17 @@
 """The words around a name, as short patterns. No pattern holds a name."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
 from spkplug_names.finder import Mention
+from spkplug_names.language import english
 from spkplug_names.lists import TITLES
 from spkplug_names.text import SENTENCE_ENDS
 from spkplug_names.vocabulary import Word
 
 NAME, OTHER_NAME, TURN_START, TURN_END = "[name]", "[person]", "[start]", "[end]"
-# A category lets what one genre teaches about "thanks" serve for another genre's "cheers".
-_CATEGORIES = {
-    "hello": "hi hey hello hiya morning afternoon evening howdy greetings gday yo",
-    "thanks": "thanks thank cheers appreciate appreciated",
-    "bye": "bye goodbye goodnight",
-    "well": "well so okay ok oh uh um yeah yes no now look listen alright right sure sorry please wow",
-    "i": "i im ive id ill my me myself",
-    "you": "you your youre youve youd youll yourself",
-    "he": "he she hes shes his her him hed shed",
-    "we": "we us our weve lets",
-    "ask": "what whats how hows why when where who tell",
-    "says": "says said say told tells explains argues thinks believes adds recalls remembers according",
-    "joins": "joins joining joined join welcome introduce introducing meet bring guest guests having",
-    "reports": "reports reporting report story covers filed",
-    "speak": "speak spoke spoken speaking talk talked talking talks asked interviewed called",
-    "is": "is was has are",
-    "glad": "glad pleasure nice happy delighted pleased great good excited",
-    "job": "founder cofounder engineer scientist researcher fellow journalist teacher student lawyer owner "
-    "executive expert historian musician singer actor artist colleague friend cohost panelist caller",
-    "day": "today tonight yesterday tomorrow",
-    "show": "news radio podcast show program programme edition episode",
-    "title": " ".join(TITLES),
-}
+_CATEGORIES = {**english().categories, "title": " ".join(TITLES)}
 _CATEGORY = {word: f"[{category}]" for category, words in _CATEGORIES.items() for word in words.split()}
 # The paper maps only groups of nouns; the rest of the wording is what its rules are made of.
 _PAPER_CATEGORIES = {"[title]", "[day]", "[show]", "[hello]", "[thanks]"}
@@ -39,6 +19,13 @@ _SELF_INTRODUCTIONS = {("im",), ("i", "am"), ("name", "is"), ("names",), ("this"
 _PAUSES = SENTENCE_ENDS | {",", "-", TURN_START, TURN_END}
 _BEFORE_ADDRESS = _PAUSES | {"[hello]", "[thanks]", "[bye]", "[well]", "and", "but", "welcome"}
 _AFTER_ADDRESS = _PAUSES | {"[i]", "[you]", "[ask]", "[thanks]", "[we]"}
+_INVITATION = re.compile(
+    r"\b(?:joined(?: \w+){0,3} by|(?:joining|with) (?:me|us)(?: \w+){0,3} (?:is|are|we have|i have)|"
+    r"here(?: \w+)? with|guests?(?: \w+){0,2} (?:is|are)|(?:we|please) welcome|introduce|"
+    r"(?:we|im|were|i) (?:talk|talking|speak|speaking|(?:sit|sitting) down)(?: \w+)? (?:with|to)|"
+    r"today we have)"
+    r"(?: (?:my|our)(?: \w+){1,2})?(?: \w+(?<=dr|mr|ms))?(?: \[person\](?: and)?)*$"
+)
 REACH = 10
 EDGE = 8
 
@@ -119,6 +106,23 @@ class Wording:
         return (lead[-1] in _BEFORE_ADDRESS or lead == ["[thanks]", "[you]"]) and category(
             after[0]
         ) in _AFTER_ADDRESS
+
+    def is_invitation(self, mention: Mention) -> bool:
+        """Whether the words just before the name present someone who is here: "I'm joined by Ada"."""
+        before, after = self.around(mention, 12)
+        return (
+            after[0] != "'s"
+            and _INVITATION.search(" ".join(word for word in before if word != ",")) is not None
+        )
+
+    def is_sign_on(self, mention: Mention) -> bool:
+        """Whether it is one of the other ways to give one's name: "Ada here", "I'm your host, Ada"."""
+        before, after = self.around(mention, 4)
+        lead = " ".join(word for word in before if word != ",")
+        begins = before[-1] in _PAUSES or category(before[-1]) == "[hello]"
+        return lead.endswith(("im your host", "am your host", "myself", "its me")) or (
+            begins and after[0] in ("here", "speaking")
+        )
 
     def is_self_introduction(self, mention: Mention) -> bool:
         """Whether the words are those of one. The model decides whether it is."""

@@ -52,6 +52,24 @@ def introductions(scene: Scene, pair: Ints, mention: Ints, speaker: Ints, pairs:
     return {kind: summed(pair, own & is_it[mention], pairs) > 0 for kind, is_it in kinds.items()}
 
 
+def invitations(scene: Scene, pair: Ints, mention: Ints, speaker: Ints, pairs: int) -> dict[str, Array]:
+    """For each pair, whether the name is presented just before the speaker is first heard."""
+    entries = np.array([turns[0] for turns in scene.turns_by])
+    turn, invited = scene.turn_of[mention], scene.invitations[mention] & (scene.sayers[mention] != speaker)
+    is_next = invited & (np.searchsorted(entries, turn, "right") == speaker)
+    people = np.unique((scene.turn_of * len(scene.names) + scene.person_of)[scene.invitations])
+    alone = np.bincount(people // len(scene.names), minlength=len(scene.turns))[turn] == 1
+    by_host = np.bincount(scene.turn_of, scene.claims, len(scene.turns))[turn] > 0
+    kinds = {
+        "invited": invited,
+        "invited as next new voice": is_next,
+        "invited alone as next new voice": is_next & alone,
+        "invited with a self-introduction": is_next & alone & by_host,
+        "invited as the only other voice": invited & alone & (len(scene.speakers) == 2),
+    }
+    return {kind: summed(pair, is_it, pairs) > 0 for kind, is_it in kinds.items()}
+
+
 def standing(scene: Scene, name: Ints, said: Ints, present: Floats) -> dict[str, Array]:
     """For each name, its cues and its place among the recording's people. `name` and `said` go by saying."""
     size = len(scene.names)
@@ -68,6 +86,52 @@ def standing(scene: Scene, name: Ints, said: Ints, present: Floats) -> dict[str,
         "said at the end": summed(name, scene.turn_of[said] >= len(scene.turns) - 3, size) > 0,
         "said at the start": summed(name, scene.turn_of[said] == 0, size) > 0,
         "best presence": log_odds(own),
+    }
+
+
+def casting(scene: Scene) -> dict[str, Array]:
+    """For each name, how it stands to the cast, and how well the cast fits the recording."""
+    cast, size = scene.conversation.cast, len(scene.names)
+    members = [scene.in_cast(name) for name in range(size)]
+    mentioned = len({member for each in members for member in each})
+    outsider = np.array([any(not scene.listed[other] for other in name.longer) for name in scene.names], bool)
+    whole = {
+        "glossed": scene.language is not None,
+        "cast given": bool(cast),
+        "cast for each voice": np.log(len(cast) / len(scene.speakers)) if cast else 0,
+        "cast as large as the voices": len(cast) == len(scene.speakers),
+        "share of cast never mentioned": 1 - mentioned / len(cast) if cast else 0,
+    }
+    return {
+        "in cast": scene.listed,
+        "not in cast": ~scene.listed & bool(cast),
+        "fits several in cast": np.array([len(each) > 1 for each in members]),
+        "also short for an outsider": scene.listed & outsider,
+        **{name: np.full(size, value) for name, value in whole.items()},
+    }
+
+
+def dealings(scene: Scene, speaker: Ints, name: Ints, name_said: Ints, said: Ints) -> dict[str, Array]:
+    """For each pair, who says the name. People seldom say their own, so it is likeliest the silent one's."""
+    size, sayers = len(scene.names), scene.sayers[said]
+    claims = scene.claims[said]
+
+    def sayings(chosen: Array) -> Array:
+        """By each pair's speaker."""
+        keys = np.sort((sayers * size + name_said)[chosen])
+        return np.searchsorted(keys, speaker * size + name, "right") - np.searchsorted(
+            keys, speaker * size + name
+        )
+
+    own, everyone = sayings(~claims), summed(name_said, ~claims, size)[name]
+    who, saying = np.divmod(np.unique((sayers * size + name_said)[~claims]), size)
+    silent = 1 - summed(saying, scene.shares[who], size)[name] + (own > 0) * scene.shares[speaker]
+    return {
+        "said by others": np.log1p(everyone - own),
+        "said less than talk predicts": np.arcsinh(everyone * scene.shares[speaker] - own),
+        "share of those who never say it": scene.shares[speaker] / np.maximum(silent, 1e-6),
+        "claims it": sayings(claims) > 0,
+        "claimed by another": summed(name_said, claims, size)[name] > sayings(claims),
     }
 
 

@@ -9,14 +9,16 @@ import attrs
 import numpy as np
 
 from spkplug import Array, Conversation, Floats, Ints
-from spkplug_names.finder import Mention, find_mentions
+from spkplug_names.finder import Mention
+from spkplug_names.language import Language
 from spkplug_names.lexical_cues import is_courtesy, lexical_cues_of
 from spkplug_names.linking import Name, link_names
 from spkplug_names.lists import name_lists
 from spkplug_names.matching import agreeing, consonants, name_parts, parts_agree
 from spkplug_names.patterns import Wording
-from spkplug_names.text import Turn, turns_of
-from spkplug_names.vocabulary import Vocabulary, Word, is_known_language
+from spkplug_names.reading import read
+from spkplug_names.text import Turn
+from spkplug_names.vocabulary import Vocabulary, Word
 
 
 @attrs.frozen(slots=False, eq=False)
@@ -26,6 +28,7 @@ class Scene:
     words      each turn's tokens, as the vocabulary describes them
     speakers   ids in order of first turn; None stands for all speech without a speaker
     voices     each turn's speaker
+    language   None for the vocabulary's own; for any other, `turns` and `words` hold an English gloss
     """
 
     conversation: Conversation
@@ -35,17 +38,19 @@ class Scene:
     voices: list[int]
     mentions: list[Mention]
     names: list[Name]
+    language: Language | None = None
 
     @classmethod
-    def read(cls, conversation: Conversation, vocabulary: Vocabulary) -> "Scene":
-        """Text in another language than the vocabulary's has no mentions."""
-        turns = turns_of(conversation.segments)
-        words = [[vocabulary[token] for token in turn.tokens] for turn in turns]
+    def read(
+        cls, conversation: Conversation, vocabulary: Vocabulary, language: Language | None = None
+    ) -> "Scene":
+        """Text in a language that the model cannot read has no mentions."""
+        language, turns, words, mentions = read(conversation, vocabulary, language)
         numbers: dict[str | None, int] = {}
         voices = [numbers.setdefault(turn.speaker, len(numbers)) for turn in turns]
-        expected = (part for name in conversation.cast for part in name_parts(name))
-        mentions = find_mentions(turns, words, expected) if is_known_language(turns, words) else []
-        return cls(conversation, turns, words, list(numbers), voices, mentions, link_names(mentions))
+        return cls(
+            conversation, turns, words, list(numbers), voices, mentions, link_names(mentions), language
+        )
 
     @cached_property
     def wording(self) -> Wording:
@@ -97,6 +102,19 @@ class Scene:
     def addresses(self) -> Array:
         """Whether each mention has the form of a call to someone."""
         return np.array([self.wording.is_address(mention) for mention in self.mentions], bool)
+
+    @cached_property
+    def invitations(self) -> Array:
+        """Whether each mention presents someone who is here."""
+        return np.array([self.wording.is_invitation(mention) for mention in self.mentions], bool)
+
+    @cached_property
+    def claims(self) -> Array:
+        """Whether each mention has the form of the speaker giving their own name."""
+        wording = self.wording
+        return np.array(
+            [wording.is_self_introduction(each) or wording.is_sign_on(each) for each in self.mentions], bool
+        )
 
     @cached_property
     def signs(self) -> Array:
@@ -175,7 +193,23 @@ class Scene:
 
     def in_cast(self, name: int) -> list[str]:
         """The members of the cast whom the name may stand for."""
-        return agreeing(self.names[name].parts, self.conversation.cast)
+        return self._members[name]
+
+    @cached_property
+    def listed(self) -> Array:
+        """Whether each name stands for someone in the cast."""
+        return np.array([bool(members) for members in self._members], bool)
+
+    @cached_property
+    def _members(self) -> list[list[str]]:
+        cast = self.conversation.cast
+        matched = (
+            sorted({self.mentions[at].member or "" for at in name.mentions} - {""}) for name in self.names
+        )
+        return [
+            members or (agreeing(name.parts, cast) if cast else [])
+            for name, members in zip(self.names, matched, strict=True)
+        ]
 
     def bearers(self, names: Mapping[str, str]) -> list[list[int]]:
         """For each speaker, the names here that agree with the one that `names` gives their id."""

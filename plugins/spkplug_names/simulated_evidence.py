@@ -19,11 +19,11 @@ VOICE_SEPARATIONS = (1.0, 3.0, 8.0)
 
 
 def with_simulated_evidence(scene: Scene, names: Mapping[str, str], random: Random) -> Scene:
-    """The scene with some of: voices' genders, scores against known voices, a cast, and known names."""
+    """The scene with some of: voices' genders, scores against known voices, and known names."""
     conversation = scene.conversation
     speakers = [speaker for speaker in scene.speakers if speaker is not None]
     present = {speaker: names[speaker] for speaker in speakers if speaker in names}
-    # Those who are only talked about may be in a library or a cast too.
+    # Those who are only talked about may be in a library too.
     discussed = [name.spelling for name in scene.names if name.is_full or len(name.mentions) > 2]
     people = [*dict.fromkeys([*present.values(), *random.sample(discussed, min(3, len(discussed)))])]
     if not conversation.female and random.random() < 0.5:
@@ -39,10 +39,6 @@ def with_simulated_evidence(scene: Scene, names: Mapping[str, str], random: Rand
             for speaker in speakers
         }
         conversation = attrs.evolve(conversation, voice_scores=scores)
-    if random.random() < 0.2:
-        conversation = attrs.evolve(
-            conversation, cast=tuple(name for name in people if random.random() < 0.8)
-        )
     if random.random() < 0.3:
         known = {speaker: name for speaker, name in present.items() if random.random() < 0.4}
         conversation = attrs.evolve(conversation, known=known)

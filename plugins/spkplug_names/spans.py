@@ -10,7 +10,8 @@ from spkplug_names.vocabulary import Use, Word, stem_of
 MAX_WORDS = 4
 # Capitalised wherever they stand.
 ALWAYS_CAPITAL = words_of("i im ive id ill ok okay")
-_NEVER_NAMES = ALWAYS_CAPITAL | SUFFIXES | THINGS
+_INTERJECTIONS = words_of("hey hi hello mm hm hmm mmm mmhmm mhm uh um uhhuh")
+_NEVER_NAMES = ALWAYS_CAPITAL | SUFFIXES | THINGS | _INTERJECTIONS
 _NAMING = {("name", "is"), ("my", "name"), ("my", "names"), ("call", "me")}
 _LEADS = HONORIFICS | {last for _, last in _NAMING}
 _GREETINGS = words_of("im hi hey thanks you welcome")

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby
 
 import attrs
@@ -16,6 +17,11 @@ _TOKEN = re.compile(rf"(?:{_SHORTENED})\.|{_LETTERS}(?:['’-]{_LETTERS})*|\d+|\
 _ACCENTS = re.compile("[\u0300-\u036f’]")
 # Two to eight words in quotation marks, all with capitals but the small ones.
 _WORK = re.compile(r"[\"“][A-Z][\w'’.:-]*(?: (?:[A-Z][\w'’.:-]*|of|the|and|an?|in|to)){1,7}[,.]?[\"”]")
+_QUOTATION = re.compile(
+    r'"[^"]{,600}"|“[^”]{,600}”|«[^»]{,600}»|„[^“”]{,600}[“”]|(?<![\w.,?!])[\'‘](?=[A-Z])(?:[^\'‘’]|[\'’](?=\w)){,600}[\'’]'
+)
+# Stands for a word of another language that is neither a cue nor a name.
+BLANK = "_"
 SENTENCE_ENDS = frozenset({".", "?", "!", "...", "…"})
 MARKS = SENTENCE_ENDS | {",", ":", ";", "--", "—", "–", "-"}
 # A quotation stops this many tokens from the name, since a recogniser may mark no sentences.
@@ -24,11 +30,15 @@ QUOTE_REACH = 30
 
 @attrs.frozen
 class Turn:
-    """Consecutive segments of one speaker. `speaker` is None where the transcript gives none."""
+    """Consecutive segments of one speaker. `speaker` is None where the transcript gives none.
+
+    Where `tokens` are an English gloss, `origins` has the place of each among the tokens that were said.
+    """
 
     speaker: str | None
     segments: tuple[Segment, ...]
     tokens: list[str]
+    origins: list[int] | None = None
 
     @property
     def is_one_case(self) -> bool:
@@ -38,12 +48,26 @@ class Turn:
     @property
     def works(self) -> set[int]:
         """The tokens that are in the quoted title of a book or a show."""
+        return self._inside(_WORK)
+
+    @property
+    def quoted(self) -> set[int]:
+        """The tokens that are between quotation marks."""
+        return self._inside(_QUOTATION)
+
+    def _inside(self, pattern: re.Pattern[str]) -> set[int]:
         text, inside, count, done = _joined(self.segments), set[int](), 0, 0
-        for match in _WORK.finditer(text):
+        for match in pattern.finditer(text):
             start = count + len(_TOKEN.findall(text, done, match.start()))
             count, done = start + len(_TOKEN.findall(match[0])), match.end()
             inside.update(range(start, count))
-        return inside
+        if self.origins is None or not inside:
+            return inside
+        return {at for at, origin in enumerate(self.origins) if origin in inside}
+
+
+def tokens_of(text: str) -> list[str]:
+    return _TOKEN.findall(text)
 
 
 def turns_of(segments: Sequence[Segment]) -> list[Turn]:
@@ -55,6 +79,7 @@ def turns_of(segments: Sequence[Segment]) -> list[Turn]:
     return turns
 
 
+@lru_cache(1 << 16)
 def fold(word: str) -> str:
     """A word without its case, accents, apostrophes, hyphens or full stop."""
     return _plain(word).rstrip(".") or word.casefold()
@@ -83,6 +108,8 @@ class Quoter:
     def evidence(self, turn: int, start: int, end: int) -> Evidence:
         """The sentence that holds tokens `start` to `end`, timed by the segment in which it begins."""
         text, matches, segments = self._located(turn)
+        if (origins := self._turns[turn].origins) is not None:
+            start, end = origins[start], origins[end - 1] + 1
         first, last = start, end - 1
         while first > max(0, start - QUOTE_REACH) and matches[first - 1][0] not in SENTENCE_ENDS:
             first -= 1

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from spkplug import NamedConversation
 from spkplug_names.lists import TITLES, name_lists
 from spkplug_names.matching import name_parts
-from spkplug_names.text import MARKS, SENTENCE_ENDS, Turn, fold, turns_of
+from spkplug_names.text import BLANK, MARKS, SENTENCE_ENDS, Turn, fold, turns_of
 
 MIN_RECORDINGS = 3
 # A capitalised word that this many genres share is a place or a thing, not one show's regular.
@@ -45,9 +45,10 @@ class Word(NamedTuple):
 
 
 class Vocabulary(dict[str, Word]):
-    """Looks up any token, and remembers the answer."""
+    """Looks up any token, and remembers the answer. One that `glosses` serves other languages too."""
 
-    def __init__(self, words: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, words: Mapping[str, Sequence[str]], glosses: bool = False) -> None:
+        self.glosses = glosses
         self._uses: dict[str, Use] = {}
         for use, listed in words.items():
             self._uses.update(dict.fromkeys(listed, Use[use]))
@@ -62,6 +63,8 @@ class Vocabulary(dict[str, Word]):
         if token in MARKS or token.isdigit():
             symbol = "[number]" if token.isdigit() else {"…": "...", "—": "-", "–": "-", "--": "-"}.get(token)
             return Word(token, symbol or token, Use.COMMON, False, False, False, False, False, True)
+        if token == BLANK:
+            return Word(token, "[word]", Use.COMMON, False, False, False, False, False, False)
         stem = stem_of(token)
         possessive = without_possessive(token) != token
         key, lists = fold(stem), name_lists()

@@ -1,10 +1,11 @@
 """The shipped resolvers on held-out transcripts, through the real command.
 
-    python tests/benchmarks/naming.py DATA [--resolver NAME] [--model FILE] [--clean]
+    python tests/benchmarks/naming.py DATA [--resolver NAME] [--model FILE] [--kinds KIND ...]
 
-DATA holds naming/test/*.jsonl.gz and the independent scorer bench/score.py. Each set is scored as it
-is, in lower case without punctuation, and with a tenth of the turns given to the wrong speaker. There a
-speaker id still stands for the person who had it before.
+DATA holds naming/test/*.jsonl.gz and the independent scorer bench/score.py. Each set is scored as it is,
+with its true cast, and with a cast of which a third is wrong. `--kinds` can also score it in lower case
+without punctuation, and with a tenth of the turns given to the wrong speaker. There a speaker id still
+stands for the person who had it before.
 """
 
 import argparse
@@ -26,6 +27,8 @@ WORDS_PER_SECOND = 2.7
 BANDS = (0.5, 0.9, 0.99, 1.0)
 DAMAGE = {
     "clean": lambda example, random: example,
+    "cast": lambda example, random: example,
+    "badcast": lambda example, random: example,
     "lower case": lambda example, random: lower_cased(example),
     "wrong turns": with_wrong_turns,
 }
@@ -38,14 +41,14 @@ def scorer(data):
     return score
 
 
-def write(segments, path):
+def write(conversation, path):
     clock, timed = 0.0, []
-    for segment in segments:
+    for segment in conversation.segments:
         end = round(clock + len(segment.text.split()) / WORDS_PER_SECOND, 2)
         speaker = f"SPEAKER_{int(segment.speaker[1:]):02d}"
         timed.append({"start": clock, "end": end, "text": segment.text, "speaker": speaker})
         clock = end
-    path.write_text(json.dumps({"segments": timed}))
+    path.write_text(json.dumps({"segments": timed, "language": conversation.language}))
     return clock
 
 
@@ -57,13 +60,21 @@ def run(source, out, options):
     return f"{time.perf_counter() - wall:.2f} s, {sum(os.times()[2:4]) - cpu:.2f} CPU s"
 
 
+def is_right(score, record, name, truth):
+    """In a recogniser's output, a misheard spelling of the right person's name is right."""
+    others = {turn["speaker"] for turn in record["turns"]} - {truth, None}
+    return (
+        score.judge_heard(name, truth, others) if record.get("recognised") else score.judge(name, truth)
+    ) != "wrong"
+
+
 def verdicts(score, records, out):
     """The confidence of each name given to a speaker whose true name is known, and whether it is right."""
     for number, record in enumerate(records):
         truth = {f"SPEAKER_{int(turn['cluster'][1:]):02d}": turn["speaker"] for turn in record["turns"]}
         for speaker in json.loads((out / f"{number:04d}.json").read_bytes())["speakers"]:
             if speaker["name"] and truth[speaker["id"]]:
-                yield speaker["confidence"], score.judge(speaker["name"], truth[speaker["id"]]) != "wrong"
+                yield speaker["confidence"], is_right(score, record, speaker["name"], truth[speaker["id"]])
 
 
 def print_calibration(judged):
@@ -78,20 +89,22 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--resolver")
     parser.add_argument("--model")
-    parser.add_argument("--clean", action="store_true", help="skip the damaged copies")
+    parser.add_argument("--kinds", nargs="+", choices=DAMAGE, default=["clean", "cast", "badcast"])
     arguments = parser.parse_args()
     options = [f"--{name}={value}" for name in ("resolver", "model") if (value := vars(arguments)[name])]
-    score, judged, hour = scorer(arguments.data), [], (float("inf"), None)
+    score, judged, hour = scorer(arguments.data), [], (float("inf"), Path())
     with TemporaryDirectory() as work:
         for path in sorted(arguments.data.glob("naming/test/*.jsonl.gz")):
             records, genre = read_records(path), path.name.removesuffix(".jsonl.gz")
-            for kind in ["clean"] if arguments.clean else DAMAGE:
+            for kind in arguments.kinds:
                 source, out, random = Path(work, genre, kind), Path(work, genre, f"{kind} out"), Random(0)
                 source.mkdir(parents=True)
                 for number, record in enumerate(records):
                     example = DAMAGE[kind](example_of(record, genre), random)
-                    seconds = write(example.conversation.segments, file := source / f"{number:04d}.json")
-                    hour = min(hour, (abs(seconds - 3600), file)) if kind == "clean" else hour
+                    seconds = write(example.conversation, file := source / f"{number:04d}.json")
+                    hour = min(hour, (abs(seconds - 3600), file))
+                if kind in ("cast", "badcast"):
+                    getattr(score, kind)(path, source)
                 took = run(source, out, options)
                 print(f"{genre}, {kind}: {json.dumps(score.names(path, out))} {took}", flush=True)
                 judged += verdicts(score, records, out) if kind == "clean" else ()

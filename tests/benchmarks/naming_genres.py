@@ -1,18 +1,18 @@
-"""How the recipe fares on genres that it never saw: each group of genres is left out in turn.
+"""How the recipe fares on shows that it never saw.
 
-    python tests/benchmarks/naming_genres.py DATA [--groups N] [--most N]
+    python tests/benchmarks/naming_genres.py DATA GENRE...
 
-DATA holds naming/train/*.jsonl.gz and the independent scorer bench/score.py.
+DATA holds naming/train/*.jsonl.gz and the independent scorer bench/score.py. The model is trained without
+the genres that are named, such as asr_awsbites, and scored on them. It takes as long as the recipe.
 """
 
 import argparse
 import json
 from pathlib import Path
-from random import Random
 
-from naming import print_calibration, scorer
+from naming import is_right, print_calibration, scorer
 
-from train_names import example_of, read_records, trained_maxent
+from train_names import example_of, read_corpus, read_records, trained_maxent
 
 
 def best_names(resolver, examples):
@@ -23,30 +23,26 @@ def best_names(resolver, examples):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--groups", type=int, default=9, help="9 leaves out one genre at a time")
-    parser.add_argument("--most", type=int, default=1000, help="recordings to take from each genre")
+    parser.add_argument("genres", nargs="+")
     arguments = parser.parse_args()
-    score, records, judged = scorer(arguments.data), {}, []
-    for path in sorted(arguments.data.glob("naming/train/*.jsonl.gz")):
-        every = read_records(path)
-        records[path.name.removesuffix(".jsonl.gz")] = Random(0).sample(
-            every, min(len(every), arguments.most)
-        )
-    examples = {genre: [example_of(record, genre) for record in each] for genre, each in records.items()}
-    for group in range(arguments.groups):
-        unseen = list(records)[group :: arguments.groups]
-        resolver = trained_maxent(
-            [each for genre in records if genre not in unseen for each in examples[genre]]
-        )
-        for genre in unseen:
-            answers = best_names(resolver, examples[genre])
-            print(f"{genre}: {json.dumps(score.name_scores(records[genre], answers))}", flush=True)
-            judged += [
-                (confidence, score.judge(name, example.names[who]) != "wrong")
-                for example, answer in zip(examples[genre], answers, strict=True)
-                for who, (name, confidence) in answer.items()
-                if who in example.names
-            ]
+    score, corpus, judged = scorer(arguments.data), arguments.data / "naming/train", []
+    seen = [
+        each
+        for each in read_corpus(corpus)
+        if each.conversation.recording.partition("/")[0] not in arguments.genres
+    ]
+    resolver = trained_maxent(seen)
+    for genre in arguments.genres:
+        records = read_records(corpus / f"{genre}.jsonl.gz")
+        examples = [example_of(record, genre) for record in records]
+        answers = best_names(resolver, examples)
+        print(f"{genre}: {json.dumps(score.name_scores(records, answers))}", flush=True)
+        judged += [
+            (confidence, is_right(score, record, name, example.names[who]))
+            for record, example, answer in zip(records, examples, answers, strict=True)
+            for who, (name, confidence) in answer.items()
+            if who in example.names
+        ]
     print_calibration(judged)
 
 

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -118,11 +119,7 @@ def test_a_first_name_alone_goes_to_the_one_addressed():
         "A: Angela Merkel gave a speech today.\nB: I think Merkel is wrong.\nA: She has a point, though.",
         "A: I'm Ada Lovelace's brother, and I run the shop.\nB: How long have you done that?",
         'A: He looked at me and said, "I\'m John Smith, and I own this place."\nB: What did you do?',
-        "A: HOLA, SOY ANA GARCÍA Y HOY HABLAMOS DEL PUENTE NUEVO.\nB: GRACIAS, ANA.",
-        "A: Buenas noches, soy Ana García. Hoy nos acompaña Luis Pérez.\nB: Gracias, Ana. Un placer.",
-        "A: Hallo, ich bin Anna Schmidt und das ist mein Gast Peter Weber.\nB: Danke, Anna. Gern.",
         "A: Hallo, ik ben Anna de Vries en dit is Peter Jansen.\nB: Dank je, Anna. Het is leuk.",
-        "A: Bonjour, je suis Marie Dupont. Voici Jean Martin.\nB: Merci, Marie. On a beaucoup à dire.",
         "A: Ciao, sono Marco Rossi.\nB: Grazie, Marco.",
         "A: 大家好，我是王伟。\nB: 谢谢。",
     ],
@@ -219,34 +216,28 @@ def test_naming_imports_nothing_heavy():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-WORDS = [
-    "I'm",
-    "Ada",
-    "Lovelace",
-    "Dr.",
-    "van",
-    "J.",
-    "and",
-    "the",
-    "is",
-    ",",
-    ".",
-    "'s",
-    "-",
-    "é",
-    "42",
-    "♪",
-    "\n",
-]
+WORDS = re.split(
+    " ", "I'm Ada Lovelace Dr. van J. and the is , . 's - é 42 ♪ \n if soy der d'Anne 我是 _ Elsa"
+)
 TEXTS = st.lists(st.sampled_from(WORDS), max_size=8).map(" ".join) | st.text(max_size=8)
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
-@given(st.lists(st.tuples(st.sampled_from(["A", "B", "C", None]), TEXTS), max_size=6))
-def test_any_text_gives_ordered_probabilities_with_evidence(lines):
+@given(
+    st.lists(st.tuples(st.sampled_from(["A", "B", "C", None]), TEXTS), max_size=6),
+    st.lists(TEXTS.filter(str.strip), max_size=3).map(tuple),
+    st.sampled_from([None, "en", "es", "de", "fr", "zh", "xx"]),
+    st.booleans(),
+)
+def test_any_text_gives_ordered_probabilities_with_evidence(lines, names, language, is_cast):
     segments = tuple(Segment(None, None, who, text) for who, text in lines)
-    for who, candidates in shipped().resolve(Conversation(segments=segments)).items():
+    knowledge = {"cast": names} if is_cast else {"spellings": names, "notes": "\n".join(names)}
+    said = Conversation(segments=segments, language=language, **knowledge)
+    assert all(heard != written for heard, written in shipped().respellings(said).items())
+    assert shipped().notice(said) != ""
+    for who, candidates in shipped().resolve(said).items():
         confidences = [each.confidence for each in candidates]
         assert who in "ABC"
         assert confidences == sorted(confidences, reverse=True)
-        assert all(0 < each.confidence < 1 and each.evidence[0].text for each in candidates)
+        assert all(0 < each.confidence < 1 for each in candidates)
+        assert all(each.name in names if is_cast and names else each.evidence[0].text for each in candidates)

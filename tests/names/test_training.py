@@ -7,10 +7,19 @@ import pytest
 
 from name_scenes import conversation, scene
 from simulate_names_broadcast import simulated_broadcasts
+from simulate_names_talk import simulated_talks
 from spkplug import InputError, Model, ModelError, NamedConversation, UsageError, default_registry
 from spkplug.testing import make_conversation
 from spkplug_names import FeatureGroup, Maxent, Ngram, Positions, Triggers, learning
-from spkplug_names.augmentation import lower_cased, with_split_speaker, with_wrong_turns
+from spkplug_names.augmentation import (
+    lower_cased,
+    misheard,
+    with_cast,
+    with_late_changes,
+    with_lost_punctuation,
+    with_split_speaker,
+    with_wrong_turns,
+)
 from spkplug_names.loglinear import Choices, fit_weights
 from spkplug_names.network import Options, forward, inputs_of, normalised
 from spkplug_names.ngram import backed_off, combined
@@ -54,13 +63,14 @@ def test_a_model_trained_on_other_features_is_refused():
         )
 
 
-def test_simulated_broadcasts_leave_no_slot_unfilled_and_label_every_speaker():
+@pytest.mark.parametrize("simulated", [simulated_broadcasts, simulated_talks])
+def test_simulations_leave_no_slot_unfilled_and_label_every_speaker(simulated):
     talk = " ".join(
         f"That was number {n} on the long list. Is it number {n} that you mean? So it seems to all of them."
         for n in "abcdefghij" * 9
     )
     source = NamedConversation(conversation(f"A: {talk}"), {"A": "Ada Lovelace"})
-    for example in simulated_broadcasts([source], 100):
+    for example in simulated([source], 100):
         assert {each.speaker for each in example.conversation.segments} == set(example.names)
         assert not any(set(each.text) & set("<>{}|()\0") for each in example.conversation.segments)
 
@@ -108,7 +118,8 @@ def test_a_subclass_adds_a_feature_group():
 
 def test_the_paper_s_model_is_not_sure_of_a_name_just_because_it_is_the_only_one():
     only = conversation("A: We think that Tom Hardy is safe.\nB: We measured it.")
-    assert Maxent().paper("triggers").fit(EXAMPLES).resolve(only)["B"][0].confidence < 0.6
+    ((best, *_),) = Maxent().paper("triggers").fit(EXAMPLES).resolve(only).values()
+    assert best.confidence < 0.6
 
 
 def test_an_unknown_group_lists_the_known():
@@ -197,6 +208,34 @@ def test_variants_change_what_they_say_they_do():
     split = with_split_speaker(long, Random(0))
     assert {each.speaker for each in split.conversation.segments} == set(split.names)
     assert (len(split.names), len(set(split.names.values()))) == (3, 2)
+
+
+def test_a_recogniser_s_damage_keeps_the_labels_and_changes_only_what_it_says():
+    clean = NamedConversation(
+        conversation("A: Well, Rosalind. Go on.\nB: Yes. Thanks, Benedict.\n" * 50),
+        {"A": "Benedict", "B": "Rosalind"},
+    )
+
+    def words(example):
+        return " ".join(each.text for each in example.conversation.segments).split()
+
+    late = with_late_changes(clean, Random(0))
+    assert words(late) == words(clean)
+    assert "Well, Rosalind. Go on. Yes." in {each.text for each in late.conversation.segments}
+    bare = words(with_lost_punctuation(clean, Random(0)))
+    assert bare != words(clean)
+    assert [word.strip(",.") for word in bare] == [word.strip(",.") for word in words(clean)]
+    changed = {
+        word for seed in range(5) for word in {*words(clean)} - {*words(misheard(clean, Random(seed)))}
+    }
+    assert changed == {"Rosalind.", "Benedict."}
+
+
+def test_training_casts_may_lack_speakers_and_list_strangers():
+    casts = {with_cast(UNSEEN, ["Tom Hardy"], Random(seed)).conversation.cast for seed in range(60)}
+    everyone = {*UNSEEN.names.values()}
+    kinds = {(everyone <= {*cast}, "Tom Hardy" in cast) for cast in casts}
+    assert kinds == {(True, False), (True, True), (False, True), (False, False)}
 
 
 def test_weak_rivals_do_not_lower_a_rules_probability():

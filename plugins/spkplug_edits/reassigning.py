@@ -30,17 +30,26 @@ def reliability(seconds: Floats) -> Floats:
     return np.sqrt(seconds / (seconds + HALF_RELIABLE_SECONDS)).astype(np.float32)
 
 
-def _scores(units: Units, labels: Ints, least: Floats) -> Floats:
-    """[units, speakers] in log odds, given the other units' `labels`. No similarity is below `least`."""
-    trust, speakers = reliability(units.seconds)[:, None], np.eye(len(units.ids), dtype=np.float32)
-    own, present = speakers[labels], speakers[units.labels]
-    sums = units.vectors @ totals(units.vectors * trust, labels, len(speakers)).T - own * trust
+def _similarities(units: Units, labels: Ints) -> Floats:
+    """[units, speakers]: the mean cosine to each speaker's other units, as if those were long."""
+    trust, own = reliability(units.seconds)[:, None], np.eye(len(units.ids), dtype=np.float32)[labels]
+    sums = units.vectors @ totals(units.vectors * trust, labels, len(units.ids)).T - own * trust
     weights = (own * trust**2).sum(axis=0) - own * trust**2
-    similarity = (sums + own * LONE_WEIGHT * LONE_SIMILARITY * trust) / (weights + LONE_WEIGHT)
-    sure = units.confidences.clip(0.1, 0.95)[:, None]
+    return np.asarray((sums + own * LONE_WEIGHT * LONE_SIMILARITY * trust) / (weights + LONE_WEIGHT))
+
+
+def _log_priors(units: Units) -> Floats:
+    """[units, speakers]"""
+    present, sure = np.eye(len(units.ids))[units.labels], units.confidences.clip(0.1, 0.95)[:, None]
     stay = STAY + STAY_BY_CONFIDENCE * np.log(sure / (1 - sure))
-    prior = present * stay - (1 - present) * OWN_OVERLAP * units.talking
-    return np.asarray(SHARPNESS * trust * np.maximum(similarity, least) + prior)
+    return np.asarray(present * stay - (1 - present) * OWN_OVERLAP * units.talking)
+
+
+def _sharpness(units: Units) -> float:
+    """Less where the embeddings hardly tell a speaker's own units from chance, as those of `gmm` do not."""
+    own = _similarities(units, units.labels)[np.arange(len(units.labels)), units.labels]
+    usual = own @ units.seconds / (reliability(units.seconds) @ units.seconds)
+    return float(SHARPNESS * np.clip(usual / LONE_SIMILARITY, 0, 1))
 
 
 def reassigned(units: Units, moved: Array, source: int | None) -> tuple[Ints, Floats]:
@@ -53,8 +62,9 @@ def reassigned(units: Units, moved: Array, source: int | None) -> tuple[Ints, Fl
         exemplar = trust @ units.vectors[moved] / (trust @ trust + LONE_WEIGHT)
         least[labels == source, labels[moved][0]] = units.vectors[labels == source] @ exemplar
     long = units.seconds >= SHORTEST
+    weights, priors = _sharpness(units) * reliability(units.seconds)[:, None], _log_priors(units)
     for _ in range(ROUNDS):
-        scores = _scores(units, labels, least)
+        scores = weights * np.maximum(_similarities(units, labels), least) + priors
         gains = np.where(long & ~units.fixed, scores.max(axis=1) - scores[rows, labels], 0)
         if gains.max() <= 0:
             break

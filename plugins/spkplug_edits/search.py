@@ -83,9 +83,8 @@ def _search(path: Path, name: str, text: str | None, words: bool) -> Found:
         return Found(path, head, ())
     rows = dict(enumerate(rows_of(path)))
     if name:
-        marks = "|".join(re.escape(json.dumps(id, ensure_ascii=False)) for id in ids)
-        is_theirs = re.compile(f'"speaker_id": (?:{marks})'.encode()).search
-        rows = {index: row for index, row in rows.items() if is_theirs(brief(row))}
+        marks = tuple(f'"speaker_id": {json.dumps(id, ensure_ascii=False)}'.encode() for id in ids)
+        rows = {n: row for n, row in rows.items() if row.startswith(marks, row.find(b'"speaker_id": '))}
     for word in (word.encode() for word in _wanted(text) if word.isalnum()):
         rows = {n: row for n, row in rows.items() if not (own := brief(row)).isascii() or word in own.lower()}
     result = with_rows(path, (row if words else brief(row) for row in rows.values())) if rows else head

@@ -1,6 +1,6 @@
 """What moved lines teach, and how long an edit and a search take.
 
-python tests/benchmarks/edits.py teaching BENCH [--moves N] [--merged]
+python tests/benchmarks/edits.py teaching BENCH [--moves N] [--merged] [--extractor NAME]
 python tests/benchmarks/edits.py alike FAULTS
 python tests/benchmarks/edits.py hour BENCH
 python tests/benchmarks/edits.py find
@@ -9,6 +9,7 @@ BENCH holds the corpora and their scorer, `score.py`. FAULTS holds `alike.mp3` a
 """
 
 import argparse
+import logging
 import runpy
 import tempfile
 import time
@@ -76,7 +77,7 @@ def mended(result, people, count, teach):
 
 def with_two_merged(result):
     """The commonest large error, made on purpose: the two most alike speakers of 4 s or more become one."""
-    extractor = spkplug.Components().create_extractor()
+    extractor = spkplug.Components(extractor=result.pipeline["extractor"]).create_extractor()
     analysis = spkplug.analyze(result.media.path, extractor).analysis
     spans = {s.id: np.array([t[:2] for t in result.turns() if t[2] == s.id]) for s in result.speakers}
     voices = {id: extractor.voiceprint(analysis, each) for id, each in spans.items()}
@@ -89,7 +90,10 @@ def teaching(arguments, scratch):
     real, rows, offered = runpy.run_path(str(arguments.folder / "score.py"))["real"], [], []
     for corpus in (arguments.folder / name for name in REAL_SEVEN):
         rows.append([])
-        results = [spkplug.run(path) for path in sorted(corpus.glob("episodes/*.opus"))]
+        results = [
+            spkplug.run(path, extractor=arguments.extractor)
+            for path in sorted(corpus.glob("episodes/*.opus"))
+        ]
         results = list(map(with_two_merged, results)) if arguments.merged else results
         people = [people_in(corpus / "episodes" / f"{each.recording}.rttm") for each in results]
         offered += map(wrong_among_first, results, people)
@@ -204,8 +208,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("part", choices=parts)
     parser.add_argument("folder", type=Path, nargs="?")
+    parser.add_argument("--extractor")
     parser.add_argument("--moves", type=int, default=3)
     parser.add_argument("--merged", action="store_true", help=with_two_merged.__doc__)
     arguments = parser.parse_args()
+    logging.disable(logging.WARNING)
     with tempfile.TemporaryDirectory() as scratch:
         parts[arguments.part](arguments, Path(scratch))

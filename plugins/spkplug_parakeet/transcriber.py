@@ -14,6 +14,8 @@ from spkplug_parakeet.vocabulary import SCRIPTS, Vocabulary
 MOST_THREADS = 12
 # Whether speech was understood is judged over so many words.
 PASSAGE = 25
+# So few improbable words come from a laugh or a cough, and say nothing about the language.
+A_NOISE = 3
 USE_WHISPER = "install the extra spkplug[whisper] and add --transcriber whisper"
 
 
@@ -63,7 +65,7 @@ def judged(words: tuple[Word, ...], language: str | None) -> Transcription:
     advice = f"It may be in a language that parakeet does not know: {USE_WHISPER}."
     if language is None and not is_understood(words):
         notice = f"The speech was not understood, so it has no words. {advice} To keep them, give --language."
-        return Transcription((), None, (notice,))
+        return Transcription((), None, (notice,) if len(words) > A_NOISE else ())
     minutes, seconds = divmod(int(unsure[0][0].start or 0), 60)
     share = f"{sum(map(len, unsure))} of {len(words)} words"
     notice = f"Some speech was hardly understood: {share}, first at {minutes}:{seconds:02d}. {advice}"

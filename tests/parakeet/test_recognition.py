@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from spkplug import SAMPLE_RATE, UsageError, Word
+from spkplug import SAMPLE_RATE, Transcription, UsageError, Word
 from spkplug.testing import assert_conforms
 from spkplug.testing.speech import make_speech
 from spkplug_parakeet import ParakeetTranscriber
@@ -110,6 +110,10 @@ def test_an_unknown_language_that_is_heard_gives_no_nonsense():
     found = judged(words(*[0.5] * 60), None)
     assert not found.words and "--transcriber whisper" in found.notices[0]
     assert len(judged(words(*[0.5] * 60), "en").words) == 60
+
+
+def test_a_laugh_gives_neither_words_nor_advice():
+    assert judged(words(0.4, 0.5), None) == Transcription(())
 
 
 def test_a_passage_in_an_unknown_language_gets_a_notice_with_its_time():

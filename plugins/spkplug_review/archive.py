@@ -3,16 +3,17 @@
 import hashlib
 import logging
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from spkplug import Candidate, InputError, Registry, Result, Speaker, UsageError
+from spkplug import Candidate, InputError, Registry, Result, Segment, Speaker, UsageError
 from spkplug.files import reading
 from spkplug_edits.search import results_under
-from spkplug_edits.stored import brief, load, rows_of, with_rows
+from spkplug_edits.stored import brief, load, rows_of, speakers_in, with_rows
 from spkplug_media.folders import as_text
 from spkplug_media.store import remembered
 from spkplug_review.people import Recording
@@ -22,7 +23,11 @@ from spkplug_voices.library import Library
 log = logging.getLogger("spkplug")
 
 _LAYOUT = 1  # Raise it when the fields of `Recording`, `Talker` or `Speaker` change.
-_QUICK_TO_READ = 20_000  # Bytes. A larger result's line in the index is kept in the cache.
+_QUICK_TO_READ = 200_000  # Bytes. A larger result's line in the index is kept in the cache.
+# The start of a timed segment's row, as spkplug writes it. Any other row goes to the JSON format's reader.
+_TURN = re.compile(
+    rb'\{"start": (\d{1,6}\.\d+), "end": (\d{1,6}\.\d+), "speaker": "[^"\\]*", "speaker_id": "([^"\\]+)"'
+)
 
 
 @attrs.define
@@ -118,17 +123,22 @@ class Archive:
         with reading(path):
             is_small = path.stat().st_size < _QUICK_TO_READ
         if is_small:
-            overview = self.recording(key, load(path))
+            overview = self.recording(key, _outline(path))
         else:
             entry = ("review", _LAYOUT, str(path.absolute()), key, revision)
-            overview = _thawed(remembered(entry, lambda: attrs.asdict(self.recording(key, _wordless(path)))))
+            overview = _thawed(remembered(entry, lambda: attrs.asdict(self.recording(key, _outline(path)))))
         self._overviews[key] = revision, overview
         return overview
 
 
-def _wordless(path: Path) -> Result:
-    """Timed words are most of a result, and the index needs none."""
-    return with_rows(path, map(brief, rows_of(path)))
+def _outline(path: Path) -> Result:
+    """Who speaks when, and no more: parsing the words of every result would make the index slow."""
+    rows = rows_of(path)
+    turns = [turn for row in rows if (turn := _TURN.match(row))]
+    if len(turns) < len(rows):
+        return with_rows(path, map(brief, rows))
+    segments = (Segment(float(turn[1]), float(turn[2]), turn[3].decode(errors="replace")) for turn in turns)
+    return attrs.evolve(speakers_in(path), segments=tuple(segments))
 
 
 def _thawed(row: dict[str, Any]) -> Recording:

@@ -165,11 +165,16 @@ def test_every_format_is_exported_without_a_local_path(client, folder):
 
 
 def test_a_long_result_has_the_same_line_in_the_index_from_the_cache(serve, store, result):
-    out = store(ep1=attrs.evolve(result, segments=result.segments * 100), ep2=result)
+    out = store(ep1=attrs.evolve(result, segments=result.segments * 600), ep2=result)
     (out / "broken.json").write_text('{"format": "spkplug"}')
     first, second = (Client(serve(out)).page() for _ in range(2))
     assert first == second
-    for text in ("2 recordings · 2 min 0 s · 1 named, 1 unnamed", "Sam Spade", "spelt by ear"):
+    for text in (
+        "56 s in 2 recordings",
+        "2 recordings · 2 min 0 s · 1 named, 1 unnamed",
+        "Sam Spade",
+        "spelt by ear",
+    ):
         assert text in first
 
 

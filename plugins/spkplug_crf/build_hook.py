@@ -49,10 +49,10 @@ class PystructHook(BuildHookInterface):  # type: ignore[type-arg]
 
 def is_offline() -> bool:
     """An installer does not pass its options on to a build, so they are read from its command line."""
-    import psutil  # type: ignore[import-untyped, unused-ignore]
-
     arguments = set()
-    with suppress(psutil.Error):
+    with suppress(Exception):  # A build without isolation may lack psutil, and a sandbox may hide processes.
+        import psutil  # type: ignore[import-untyped, unused-ignore]
+
         for process in psutil.Process().parents()[:2]:  # On Windows, a launcher stands in between.
             arguments.update(process.cmdline())
     by_variable = os.environ.get("UV_OFFLINE", "").lower() in ("1", "true", "yes", "on")

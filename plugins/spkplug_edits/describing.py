@@ -47,6 +47,8 @@ def summary_of(result: Result, edit: Edit, followed: int) -> str:
                 return f"Merged {who} into {_label(edit.into)}."
             if edit.name and draft.named(edit.name) not in (None, edit.voice.id):
                 return f"Merged {who} into {edit.name}."
+            if edit.name and edit.name == edit.voice.name:
+                return f"Confirmed the name of {who}."
             if edit.name and edit.voice.name:
                 return f"Renamed {who} to {edit.name}."
             return f"Named {who} {edit.name}." if edit.name else f"Unnamed {who}."

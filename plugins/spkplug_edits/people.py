@@ -75,7 +75,7 @@ def tell_library(
         cause = error.cause if isinstance(error, MismatchError) else error
         notice = f"The name holds in this result, but the voice was not enrolled. {cause}"
         return Told(journal.has_entry(library.folder, id), elsewhere, others, [notice])
-    saved = f"Enrolled {counted(len(done.clips), 'clip') if done.clips else 'no clip'}." if new else ""
+    saved = f"Enrolled {counted(len(done.clips), 'clip')}." if done.clips else ""
     return Told(journal.has_entry(library.folder, id), f"{saved} {elsewhere}".strip(), others)
 
 

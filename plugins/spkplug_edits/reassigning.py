@@ -15,13 +15,17 @@ SHORTEST: Seconds = 0.5  # A shorter unit decides nothing, and goes with its nea
 SHARPNESS = 25.0  # Log odds for each unit of cosine.
 # The log odds for a unit's present speaker: a constant, and a share of the line's own log odds.
 STAY, STAY_BY_CONFIDENCE = 1.5, 0.5
+NEW_SPEAKER_STAY = 0.5  # The same against a speaker whom the user has just made.
 OWN_OVERLAP = 4.0  # The log odds against a speaker who has another line at that time.
 # A speaker with little other speech is taken to be this similar to their own unit, with this weight.
 LONE_SIMILARITY, LONE_WEIGHT = 0.5, 0.15
 USUAL_SELF_SIMILARITY, USUAL_WEIGHT = 0.7, 0.3
 # Units leave a speaker only if they are less similar than this to those that stay, relative to how similar
 # each side is to itself. Otherwise a line that sounds just like its old speaker would take half of them.
-ONE_VOICE = 0.75
+ONE_VOICE = 0.7
+# Nor does a large group leave only scraps behind: moving one line must never rename a whole voice.
+LARGE_GROUP: Seconds = 10.0
+LEAST_KEPT = 0.15
 ROUNDS = 15
 
 
@@ -55,14 +59,16 @@ def _sharpness(units: Units) -> float:
 def reassigned(units: Units, moved: Array, source: int | None) -> tuple[Ints, Floats]:
     """Each unit's speaker and its probability, after the units `moved` [units] were taken from `source`."""
     labels, rows = units.labels.copy(), np.arange(len(units.labels))
-    least = np.full((len(rows), len(units.ids)), -1.0)
+    weights, priors = _sharpness(units) * reliability(units.seconds)[:, None], _log_priors(units)
+    long, least = units.seconds >= SHORTEST, np.full((len(rows), len(units.ids)), -1.0)
     if moved.any() and source is not None:
         # The clustering took these for the moved line's speaker, so that line alone may speak for them.
-        trust = reliability(units.seconds[moved])
+        trust, moved_to = reliability(units.seconds[moved]), labels[moved][0]
         exemplar = trust @ units.vectors[moved] / (trust @ trust + LONE_WEIGHT)
-        least[labels == source, labels[moved][0]] = units.vectors[labels == source] @ exemplar
-    long = units.seconds >= SHORTEST
-    weights, priors = _sharpness(units) * reliability(units.seconds)[:, None], _log_priors(units)
+        least[labels == source, moved_to] = units.vectors[labels == source] @ exemplar
+        if units.fixed[labels == moved_to].all():
+            # The run never knew of this speaker, so its confidence says nothing against them.
+            priors[labels == source, moved_to] += priors[labels == source, source] - NEW_SPEAKER_STAY
     for _ in range(ROUNDS):
         scores = weights * np.maximum(_similarities(units, labels), least) + priors
         gains = np.where(long & ~units.fixed, scores.max(axis=1) - scores[rows, labels], 0)
@@ -73,7 +79,10 @@ def reassigned(units: Units, moved: Array, source: int | None) -> tuple[Ints, Fl
     for old, new in np.unique(np.column_stack([units.labels, labels])[labels != units.labels], axis=0):
         leaving = (units.labels == old) & (labels == new)
         group = long & (leaving | (moved & (labels == new) & (old == source)))
-        if _are_one_voice(units, group, long & (labels == old)):
+        staying = long & (labels == old)
+        taken, kept = units.seconds[leaving].sum(), units.seconds[staying].sum()
+        takes_all = taken > LARGE_GROUP and kept < LEAST_KEPT * (taken + kept)
+        if takes_all or _are_one_voice(units, group, staying):
             labels[leaving] = old
     confidences = softmax(scores)[rows, labels]
     for short in np.flatnonzero(~long & np.isin(units.lines, units.lines[labels != units.labels])):

@@ -27,11 +27,14 @@ from spkplug import (
 )
 from spkplug.contracts import checked_observations
 from spkplug.references import example_from
-from spkplug_lab.labels import labels_in, listed, note_left_out, paired, recording_name, scored_spans
+from spkplug_lab.labels import labels_in, note_left_out, paired, recording_name, scored_spans
 from spkplug_lab.loose_labels import training_example
 from spkplug_lab.metrics import speaker_spans
-from spkplug_media.cache import Analyzed, analyze, content_hash, get_ready
+from spkplug_media.cache import analysis_of, analyze, get_ready
 from spkplug_media.folders import files_under, is_media
+from spkplug_media.recorded import audio_of
+from spkplug_media.sources import Mix
+from spkplug_media.sources import Source as Track
 from spkplug_media.workers import Workers
 from spkplug_voices.library import load_cast
 
@@ -41,13 +44,16 @@ T = TypeVar("T")
 
 @attrs.frozen(eq=False)
 class Source:
-    """A labelled recording, not yet analysed. Only the spans `uem` count, if given."""
+    """A labelled recording, not yet analysed. Only the spans `uem` count, if given.
+
+    `recorded` is the audio track, or the microphones, that the reference was made from, if it says so.
+    """
 
     name: str
     media: Path
     reference: Result
     uem: Floats | None = None
-    track: int | None = None
+    recorded: Track | Mix | None = None
 
     def __str__(self) -> str:
         return str(self.media)
@@ -115,18 +121,17 @@ def sources_in(folder: Path, voices: Path | None, uem: Path | str | None, regist
 def with_media(references: Mapping[str, Result], media: Mapping[str, Path]) -> dict[str, Source]:
     """The references that have audio: in `media` under the same stem, or where a result says that it is."""
     beside = {reference: name for name, reference in paired(list(media), list(references)).items()}
-    found, lost = {}, []
+    found = {}
     for name, reference in references.items():
-        recorded = reference.media
-        track = recorded.track if recorded else None
-        if name in beside:
-            found[name] = Source(beside[name], media[beside[name]], reference, track=track)
-        elif recorded and (path := Path(recorded.path)).is_file() and content_hash(path) == recorded.hash:
-            found[name] = Source(name, path, reference, track=track)
-        elif recorded:
-            lost.append(name)
-    if lost:
-        log.warning(f"The media has moved or changed since these results were made: {listed(lost)}.")
+        try:
+            audio = audio_of(reference)
+        except InputError as error:
+            if name in beside:
+                found[name] = Source(beside[name], media[beside[name]], reference)
+            elif reference.media:
+                log.warning(f"The audio of {name} is left out. {error}")
+        else:
+            found[name] = Source(beside.get(name, name), Path(str(audio.path)), reference, recorded=audio)
     return found
 
 
@@ -150,15 +155,18 @@ def results_of(outcomes: Sequence[T | SpkplugError]) -> list[T]:
 
 
 def analyses_of(sources: Sequence[Source], extractor: Extractor, workers: Workers) -> list[Analysis]:
-    def analysed(source: Source, threads: int) -> Analyzed:
-        return analyze(source.media, extractor, source.track, threads)
+    def analysed(source: Source, threads: int) -> tuple[Analysis, Sequence[str]]:
+        if isinstance(source.recorded, Mix):
+            return analysis_of(source.reference, extractor), ()
+        found = analyze(source.media, extractor, source.recorded.track if source.recorded else None, threads)
+        return found.analysis, found.notices
 
     heavy = get_ready([source.media for source in sources], extractor)
     done = results_of(workers.map(analysed, sources, "Analysing", heavy))
-    for each in done:
-        for notice in each.notices:
-            log.warning(f"{each.media.path}: {notice}")
-    return [each.analysis for each in done]
+    for source, (_, notices) in zip(sources, done, strict=True):
+        for notice in notices:
+            log.warning(f"{source}: {notice}")
+    return [analysis for analysis, _ in done]
 
 
 def load_episodes(

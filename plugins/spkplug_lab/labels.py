@@ -37,8 +37,10 @@ def labels_in(
     )
     best = {name: result for name, _, result in reversed(ranked)}
     # Only the JSON says where the audio is, whichever file gives the labels.
-    media = {name: result.media for name, _, result in ranked if result.media}
-    return {name: attrs.evolve(best[name], media=media.get(name)) for name in sorted(best)}
+    for name, _, result in ranked:
+        if result.media:
+            best[name] = attrs.evolve(best[name], media=result.media, extra=result.extra)
+    return dict(sorted(best.items()))
 
 
 def _label_files(folder: Path, registry: Registry, text: bool) -> Iterator[tuple[str, str, Result]]:
@@ -106,8 +108,5 @@ def scored_spans(uem: Path | str | None, names: Sequence[str]) -> Mapping[str, F
 
 def note_left_out(names: Sequence[str], reason: str) -> None:
     if names:
-        log.warning(f"Left out, {reason}: {listed(names)}.")
-
-
-def listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+        more = f" and {len(names) - 5} more" if len(names) > 5 else ""
+        log.warning(f"Left out, {reason}: {', '.join(names[:5])}{more}.")

@@ -17,7 +17,9 @@ KINDS = ("extractor", "labeler", "template", "resolver", "format")
 @pytest.mark.parametrize(
     ("kind", "name"), [(kind, name) for kind in KINDS for name in REGISTRY.of_kind(kind)]
 )
-def test_every_installed_component_conforms(kind, name, monkeypatch):
+def test_every_installed_component_conforms(kind, name, monkeypatch, request):
+    if (kind, name) == ("extractor", "neural"):
+        request.getfixturevalue("neural_models")
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     try:
         assert_conforms(REGISTRY.find(kind, name)())

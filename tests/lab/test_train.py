@@ -2,15 +2,17 @@ import attrs
 import numpy as np
 import pytest
 
-from lab_corpus import lab_registry, write_corpus
+from lab_corpus import ToneExtractor, lab_registry, write_corpus
 from spkplug import HistoryTemplate, Labeler, Labeling, Media, Model, Result, Segment, Speaker, read
 from spkplug.testing import make_example
 from spkplug_lab import evaluate, train
-from spkplug_lab.corpus import sources_in
+from spkplug_lab.corpus import analyses_of, sources_in
 from spkplug_lab.fine_tuning import fine_tune
 from spkplug_lab.loose_labels import training_example
-from spkplug_media.cache import content_hash
+from spkplug_media.store import content_hash
+from spkplug_media.workers import Workers
 from spkplug_searn import LeftToRight
+from tone_voices import record
 
 
 def test_a_trained_model_names_what_the_extractor_cannot(command, corpus, tmp_path):
@@ -171,10 +173,26 @@ def test_results_are_a_corpus_wherever_their_media_is(command, tmp_path):
     command("train", episodes, *options, tmp_path / "from labels")
     assert (tmp_path / "from results").read_bytes() == (tmp_path / "from labels").read_bytes()
     (episodes / "ep0.wav").write_bytes((episodes / "ep1.wav").read_bytes())
-    assert (
-        "changed since these results were made: ep0."
-        in command("train", tmp_path / "out", *options, tmp_path / "m")[1]
+    assert "The audio of ep0 is left out." in command("train", tmp_path / "out", *options, tmp_path / "m")[1]
+
+
+def test_a_multitrack_result_is_learned_from_all_its_microphones(command, tmp_path):
+    tracks = [record(tmp_path / "Ada.wav", 3, seconds=2), record(tmp_path / "Ben.wav", 7, 7, seconds=2)]
+    command(
+        "run",
+        *tracks,
+        "--multitrack",
+        "--extractor",
+        "tones",
+        "--labeler",
+        "baseline",
+        "-o",
+        tmp_path / "out" / "talk.json",
     )
+    (analysis,) = analyses_of(
+        sources_in(tmp_path / "out", None, None, lab_registry()), ToneExtractor(), Workers(1)
+    )
+    assert analysis.duration > 4
 
 
 @pytest.mark.parametrize(("extra", "first"), [({}, "Zed"), ({"edits": {"steps": []}}, "Ben")])

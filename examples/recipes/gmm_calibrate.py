@@ -1,6 +1,6 @@
-"""Fit the gmm extractor's variances and calibration, on episodes of voices that its models never heard."""
+"""Fit the gmm extractor's variances and calibration, on episodes of held-out speakers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import attrs
 import numpy as np
@@ -8,7 +8,7 @@ from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 
 from gmm_data import Measured
-from spkplug import Analysis, Floats, Voiceprint
+from spkplug import Analysis, Array, Floats, Voiceprint
 from spkplug.spans import covered
 from spkplug_gmm import GmmExtractor, Models
 from spkplug_gmm.calibration import Calibration, Isotonic
@@ -16,7 +16,7 @@ from spkplug_gmm.clustering import cluster_voices
 from spkplug_gmm.evidence import speech_scores, together_terms
 from spkplug_gmm.features import FRAME_SECONDS
 from spkplug_gmm.scoring import Recording, score, statistics_of
-from spkplug_gmm.vectors import VoiceSpace, worth
+from spkplug_gmm.vectors import VoiceSpace, effective_seconds
 
 # No score alone is surer than this.
 SUREST = 0.998
@@ -36,8 +36,11 @@ class Draft(GmmExtractor):
 
 
 @attrs.frozen
-class Heard:
-    """An analysed episode. `truth` [segments, cast] is the share of each segment that each person speaks."""
+class Analysed:
+    """An episode with its analysis, the voiceprints of its clips (`cast`), and those of its speakers.
+
+    `truth` [segments, people] is the share of each segment that each person speaks, with the cast first.
+    """
 
     analysis: Analysis
     cast: dict[str, Voiceprint]
@@ -50,33 +53,32 @@ class Heard:
         return Recording.of(self.analysis)
 
 
-def hear(extractor: GmmExtractor, episode: Measured) -> Heard:
-    def analysed(table: np.ndarray) -> Analysis:
+def analysed(extractor: GmmExtractor, episode: Measured) -> Analysed:
+    def analysis_of(table: Array) -> Analysis:
         return Analysis(len(table) * FRAME_SECONDS, extractor.arrays_from(table))
 
-    analysis = analysed(episode.table)
-    cast = {
-        name: voice for name, clip in episode.clips.items() if (voice := extractor.voiceprint(analysed(clip)))
-    }
-    turns = {name: np.array([turn[:2] for turn in episode.turns if turn[2] == name]) for name in cast}
+    analysis = analysis_of(episode.table)
+    voices = {name: extractor.voiceprint(analysis_of(clip)) for name, clip in episode.clips.items()}
+    cast = {name: voice for name, voice in voices.items() if voice}
+    people = list(dict.fromkeys([*cast, *(turn[2] for turn in episode.turns)]))
     spans = Recording.of(analysis).spans
-    truth = np.array([covered(spans, own) for own in turns.values()]).T / np.diff(spans)
-    # Nobody is heard well under other voices, so those segments are left out of a person's voiceprint.
+    truth = np.array([covered(spans, episode.spans_of(name)) for name in people]).T / np.diff(spans)
+    # Overlapped segments are left out of a person's voiceprint.
     alone = truth.sum(axis=1, keepdims=True) - truth < 0.3
-    voices = (extractor.voiceprint(analysis, spans[own]) for own in ((truth > 0.5) & alone).T)
-    spoken = {name: voice for name, voice in zip(cast, voices, strict=True) if voice}
-    return Heard(analysis, cast, spoken, truth, episode)
+    found = (extractor.voiceprint(analysis, spans[own]) for own in ((truth > 0.5) & alone).T)
+    spoken = {name: voice for name, voice in zip(people, found, strict=True) if voice}
+    return Analysed(analysis, cast, spoken, truth, episode)
 
 
-def fit_variances(space: VoiceSpace, episodes: Sequence[Heard]) -> VoiceSpace:
+def fit_variances(space: VoiceSpace, episodes: Sequence[Analysed]) -> VoiceSpace:
     """By moments: what a person shares across recordings, what within one, and what is left."""
     across, within, squares, noisiness = [], [], [], []
-    for heard in episodes:
-        recording = heard.recording
+    for episode in episodes:
+        recording = episode.recording
         points = space.points(recording.vectors, recording.seconds)[0]
-        pure = (heard.truth > 0.8) & (heard.truth.sum(axis=1, keepdims=True) < 1.1)
+        pure = (episode.truth > 0.8) & (episode.truth.sum(axis=1, keepdims=True) < 1.1)
         for voice, own in zip(
-            heard.cast.values(), (pure & (recording.seconds[:, None] > 0.5)).T, strict=True
+            episode.cast.values(), (pure & (recording.seconds[:, None] > 0.5)).T, strict=False
         ):
             if (count := own.sum()) >= 2:
                 total, square = points[own].sum(axis=0), (points[own] ** 2).sum(axis=0)
@@ -85,7 +87,7 @@ def fit_variances(space: VoiceSpace, episodes: Sequence[Heard]) -> VoiceSpace:
                 )
                 within.append((total**2 - square) / (count * (count - 1)))
                 squares.append(square / count)
-                noisiness.append((1 / worth(recording.seconds[own])).mean())
+                noisiness.append((1 / effective_seconds(recording.seconds[own])).mean())
     variance = np.mean(squares, axis=0)
     ranks = np.log1p(np.arange(len(variance)))
 
@@ -98,10 +100,12 @@ def fit_variances(space: VoiceSpace, episodes: Sequence[Heard]) -> VoiceSpace:
     return attrs.evolve(space, person=parts[0], recording=parts[1], noise=parts[2])
 
 
-def fit_calibration(extractor: GmmExtractor, episodes: Sequence[Heard], women: set[str]) -> Calibration:
+def fit_calibration(
+    extractor: GmmExtractor, episodes: Sequence[Analysed], women: Mapping[str, bool]
+) -> Calibration:
     trials: dict[str, list[tuple[Floats, Floats, Floats]]] = {}
-    for heard in episodes:
-        for name, scores, truth, weights in _trials(extractor, heard, women):
+    for episode in episodes:
+        for name, scores, truth, weights in _trials(extractor, episode, women):
             weights = np.broadcast_to(weights, truth.shape).ravel()
             flat = scores.reshape(truth.size, scores.shape[-1])
             trials.setdefault(name, []).append((flat, truth.ravel().clip(0, 1), weights))
@@ -118,31 +122,36 @@ def fit_calibration(extractor: GmmExtractor, episodes: Sequence[Heard], women: s
 
 
 def _trials(
-    extractor: GmmExtractor, heard: Heard, women: set[str]
+    extractor: GmmExtractor, episode: Analysed, women: Mapping[str, bool]
 ) -> Iterator[tuple[str, Floats, Floats, Floats]]:
     """For each part of the calibration: scores [..., terms], how true each trial is, and its weight."""
-    models, recording, cast = extractor.models, heard.recording, heard.cast
-    speaking = heard.truth.sum(axis=1, keepdims=True)
+    models, recording, cast = extractor.models, episode.recording, episode.cast
+    speaking = episode.truth.sum(axis=1, keepdims=True)
     yield "speech", speech_scores(recording)[:, None, None], speaking, np.diff(recording.spans)
-    if not heard.spoken:
+    if not (episode.spoken and cast):
         return
     scores = score(models, recording, list(cast.values()))
-    truth = heard.truth / np.maximum(speaking, 1e-6)
+    truth = episode.truth / np.maximum(speaking, 1e-6)
     seconds = recording.seconds[:, None] * speaking.clip(0, 1)
-    yield "speaker", scores.paper[..., None], truth, seconds
-    yield "segment", scores.segments, truth, seconds
+    yield "speaker", scores.paper[..., None], truth[:, : len(cast)], seconds
+    yield "segment", scores.segments, truth[:, : len(cast)], seconds
     clusters = cluster_voices(models.space, recording.segments, recording.clusters, recording.shares)
-    owners = np.eye(len(cast))[recording.cluster_means(truth).argmax(axis=1)]
+    owners = np.eye(truth.shape[1])[recording.cluster_means(truth).argmax(axis=1)]
     weights = np.sqrt(clusters.seconds)[:, None] * (recording.cluster_means(speaking) > 0.5)
-    yield "cluster", scores.clusters, owners, weights
+    yield "cluster", scores.clusters, owners[:, : len(cast)], weights
     yield "together", together_terms(models, clusters), owners @ owners.T, np.triu(weights * weights.T, 1)
-    voices = list(heard.spoken.values())
-    same = np.equal.outer(list(heard.spoken), list(cast)).astype(float)
-    is_woman = np.array([name in women for name in heard.spoken], float)
+    voices = list(episode.spoken.values())
+    same = np.equal.outer(list(episode.spoken), list(cast)).astype(float)
+    is_woman = np.array([women.get(name, 0) for name in episode.spoken], float)
     talk = np.array([[min(voice.seconds, LONGEST_TRIAL)] for voice in voices])
     yield "comparison", extractor.comparison_terms(voices, list(cast.values())), same, talk
     female = models.genders.female_scores(statistics_of(models, voices)[1])
-    yield "gender", np.column_stack([female, np.ones(len(female))]), is_woman, np.ones(1)
+    yield (
+        "gender",
+        np.column_stack([female, np.ones(len(female))]),
+        is_woman,
+        np.isin(list(episode.spoken), list(women)),
+    )
 
 
 def _isotonic(scores: Floats, truth: Floats, weights: Floats) -> Isotonic:

@@ -9,6 +9,7 @@ from spkplug import SAMPLE_RATE, Array, Floats
 from spkplug_gmm.features import CEPSTRA, MFCC
 
 HERTZ = np.r_[0, np.geomspace(60, SAMPLE_RATE / 2, 48).round()]
+DOMAIN_SHIFT = 0.2, 0.6
 
 
 def _filter(decibels: Floats) -> Floats:
@@ -33,7 +34,7 @@ def bursts(size: int, rng: Generator) -> Floats:
 
 
 @attrs.frozen
-class Rig:
+class Channel:
     """A room's resonances, a limited band, a noise floor of any colour, bursts and overload."""
 
     response: Floats
@@ -43,7 +44,7 @@ class Rig:
     ceiling: float
 
     @classmethod
-    def draw(cls, rng: Generator) -> "Rig":
+    def draw(cls, rng: Generator) -> "Channel":
         gains = rng.normal(0, rng.uniform(0, 3), len(HERTZ)) + _wandering(rng, 0.5)
         low, high = rng.choice([(0, 8000), (150, 8000), (0, 5500), (300, 3500)], p=[0.72, 0.14, 0.07, 0.07])
         gains[(low > HERTZ) | (high < HERTZ)] -= 70
@@ -61,12 +62,13 @@ class Rig:
         return at_level(samples.clip(-self.ceiling, self.ceiling), -26)
 
 
-def estranged(tables: list[Array], rng: Generator) -> list[Array]:
-    """With the cepstra of all mixed in one random way.
+def in_another_domain(tables: list[Array], rng: Generator) -> list[Array]:
+    """With the cepstra of all the tables mixed by one random matrix.
 
-    Real audio differs from the training set in ways that no projection has learned to ignore, and that make
-    all its voices seem alike. This stands in for those, so that calibration allows for them.
+    A real programme differs from the training set in ways that the projection has not learned to ignore, and
+    that raise the scores of all its voices against each other. This stands in for that domain mismatch.
     """
     mixing = np.eye(tables[0].shape[1])
-    mixing[MFCC:, MFCC:] += rng.normal(0, rng.uniform(0, 0.35) / np.sqrt(CEPSTRA), (CEPSTRA, CEPSTRA))
+    strength = rng.uniform(*DOMAIN_SHIFT)
+    mixing[MFCC:, MFCC:] += rng.normal(0, strength / np.sqrt(CEPSTRA), (CEPSTRA, CEPSTRA))
     return [np.rint(table @ mixing).clip(-127, 127).astype(np.int8) for table in tables]

@@ -3,20 +3,21 @@
 import copy
 import csv
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 from pathlib import Path
 
 import attrs
 import numpy as np
 
-from gmm_channels import Rig, estranged
+from gmm_channels import Channel, in_another_domain
 from simulate import Simulator, Style, Turn
 from simulate_acoustics import Generator, at_level, coloured, excerpt, hiss, in_room, microphone, sped
-from spkplug import SAMPLE_RATE, Array, Floats, read
+from spkplug import SAMPLE_RATE, Array, Audio, Floats, name_key, read
 from spkplug.spans import covered
 from spkplug_gmm.detection import near_voicing
 from spkplug_gmm.features import FRAME_SECONDS, measure
+from spkplug_media.folders import files_under, is_media
 
 SESSION_SECONDS = 8
 LONG_SECONDS = 720.0
@@ -24,6 +25,8 @@ LONG_SECONDS = 720.0
 MOST_MOOD = 0.02
 ABSENT_PEOPLE = 4
 SPEECHLESS_EVERY = 12
+# All real audio is from another domain than the simulator's, so most calibration episodes are too.
+OTHER_DOMAIN_SHARE = 0.8
 # A voice played this much faster or slower passes for another person.
 SPEEDS = (1.0, 0.88, 1.12)
 
@@ -46,6 +49,9 @@ class Measured:
     turns: list[Turn]
     clips: dict[str, Array]
 
+    def spans_of(self, speaker: str) -> Floats:
+        return np.array([turn[:2] for turn in self.turns if turn[2] == speaker]).reshape(-1, 2)
+
     @property
     def speech(self) -> Array:
         edges = np.arange(len(self.table) + 1) * FRAME_SECONDS
@@ -53,9 +59,10 @@ class Measured:
         return covered(np.column_stack([edges[:-1], edges[1:]]), turns) > FRAME_SECONDS / 2
 
 
-def women(material: Path) -> set[str]:
+def genders(material: Path) -> dict[str, bool]:
+    """Whether each speaker is a woman."""
     with (material / "voices.csv").open(encoding="utf-8") as table:
-        return {row["speaker"] for row in csv.DictReader(table) if row["gender"] == "f"}
+        return {row["speaker"]: row["gender"] == "f" for row in csv.DictReader(table)}
 
 
 def split(simulator: Simulator) -> tuple[Simulator, Simulator]:
@@ -86,11 +93,9 @@ def episodes(simulator: Simulator, count: int, seed: int, held_out: bool) -> Ite
         earlier |= episode.clips
         sounds = [episode.samples, *clips.values()]
         if rng.random() < (0.35 if held_out else 0.6):
-            rig, shared = Rig.draw(rng), rng.random() < 0.7
-            sounds = [(rig if shared else Rig.draw(rng)).record(sound, rng) for sound in sounds]
+            channel, shared = Channel.draw(rng), rng.random() < 0.7
+            sounds = [(channel if shared else Channel.draw(rng)).record(sound, rng) for sound in sounds]
         tables = [measure([sound])[0] for sound in sounds]
-        if held_out and rng.random() < 0.2:
-            tables = estranged(tables, rng)
         yield Measured(tables[0], episode.turns, dict(zip(clips, tables[1:], strict=True)))
 
 
@@ -106,13 +111,36 @@ class FullLength(Simulator):
         return turns, max(turn[1] for turn in turns) + 1
 
 
-def training_episodes(simulator: Simulator) -> list[Measured]:
-    return list(episodes(simulator, 100, seed=1, held_out=False))
+def training_episodes(simulator: Simulator, seed: int) -> list[Measured]:
+    return list(episodes(simulator, 72, 3 * seed + 1, held_out=False))
 
 
-def held_out_episodes(simulator: Simulator) -> list[Measured]:
-    long = episodes(FullLength(simulator), 14, seed=3, held_out=True)
-    return [*episodes(simulator, 216, seed=2, held_out=True), *long]
+def held_out_episodes(simulator: Simulator, seed: int) -> list[Measured]:
+    long = episodes(FullLength(simulator), 8, 3 * seed + 3, held_out=True)
+    return [*episodes(simulator, 216, 3 * seed + 2, held_out=True), *long]
+
+
+def domain_shifted(simulated: list[Measured], rng: Generator) -> Iterator[Measured]:
+    """An episode and its clips are shifted alike, as when the clips are cut from the same programme."""
+    for episode in simulated:
+        tables = [episode.table, *episode.clips.values()]
+        if rng.random() < OTHER_DOMAIN_SHARE:
+            tables = in_another_domain(tables, rng)
+        yield Measured(tables[0], episode.turns, dict(zip(episode.clips, tables[1:], strict=True)))
+
+
+def real_episodes(corpus: Path) -> Iterator[Measured]:
+    """`corpus` has episodes/, with an RTTM file beside each recording, and may have voices/<speaker>/."""
+
+    def table_of(paths: Iterable[Path]) -> Array:
+        return np.concatenate([measure(Audio(path))[0] for path in paths if is_media(path)])
+
+    clips = {
+        name_key(folder.name): table_of(files_under(folder)) for folder in sorted(corpus.glob("voices/*/"))
+    }
+    for path in filter(is_media, files_under(corpus / "episodes")):
+        turns = [(start, end, name_key(who)) for start, end, who in read(path.with_suffix(".rttm")).turns()]
+        yield Measured(table_of([path]), turns, clips)
 
 
 def sessions(simulator: Simulator, rng: Generator) -> Iterator[Session]:
@@ -134,4 +162,4 @@ def _recorded(words: Floats, simulator: Simulator, rng: Generator) -> Floats:
         sounds = simulator.sounds[rng.choice(["music", "noise", "laugh"], p=[0.4, 0.4, 0.2])]
         words += at_level(excerpt(sounds[rng.integers(len(sounds))], len(words), rng), -rng.uniform(10, 30))
     words = at_level(coloured(words, microphone(rng, 3)), -26)
-    return Rig.draw(rng).record(words, rng) if rng.random() < 0.7 else words
+    return Channel.draw(rng).record(words, rng) if rng.random() < 0.7 else words

@@ -1,13 +1,16 @@
-"""Train the gmm extractor's background models, and the SEARN models that go with them.
+"""Train the gmm extractor's background models and calibration, and the SEARN models that go with them.
 
-    python examples/recipes/train_gmm.py MATERIAL OUT
+    python examples/recipes/train_gmm.py MATERIAL OUT [--real CORPUS ...] [--seed N]
 
 MATERIAL is what simulate.py takes, with voices.csv, whose columns include speaker and gender (f or m).
-With OUT as plugins, this replaces the shipped files.
+A CORPUS has episodes/, with an RTTM file beside each recording, and voices/<speaker>/ with clips from other
+recordings. It joins the simulated episodes that fit the calibration and SEARN.
+OUT gets background.npz, which ships in plugins/spkplug_gmm/, and gmm.zip and gmm-left-to-right.zip, which
+ship in plugins/spkplug_searn/models/.
 """
 
 import argparse
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress
 from pathlib import Path
 
@@ -16,7 +19,7 @@ import numpy as np
 from scipy import linalg
 
 import gmm_data
-from gmm_calibrate import Draft, Heard, fit_calibration, fit_variances, hear
+from gmm_calibrate import Analysed, Draft, analysed, fit_calibration, fit_variances
 from gmm_data import Measured, Session
 from gmm_fitting import discriminate, fit_mixture
 from simulate import Simulator
@@ -53,9 +56,9 @@ def train_resegmenter(episodes: Sequence[Measured], rng: Generator) -> Resegment
     return Resegmenter(fit_mixture(features[~speech], 256, rng), fit_mixture(features[speech], 256, rng))
 
 
-def train_genders(sessions: Sequence[Session], women: set[str], rng: Generator) -> GenderModels:
+def train_genders(sessions: Sequence[Session], women: Mapping[str, bool], rng: Generator) -> GenderModels:
     def frames_of(female: bool) -> Floats:
-        chosen = (each for each in sessions if each.speed == 1 and (each.speaker in women) == female)
+        chosen = (each for each in sessions if each.speed == 1 and women[each.speaker] == female)
         return np.vstack([timbre_features(each.table, 0, len(each.table))[each.voice] for each in chosen])
 
     return GenderModels(fit_mixture(frames_of(False), 192, rng), fit_mixture(frames_of(True), 192, rng))
@@ -102,42 +105,48 @@ def _discriminants(chunks: Floats, owners: np.ndarray, shrunk: int) -> tuple[Flo
     return projection, mean @ projection, lengths[:DIMENSIONS] ** 2 / len(people)
 
 
-def backgrounds(episodes: Sequence[Measured], sessions: Sequence[Session], women: set[str]) -> Models:
+def backgrounds(
+    episodes: Sequence[Measured], sessions: Sequence[Session], women: Mapping[str, bool], rng: Generator
+) -> Models:
     """All but the calibration."""
-    rngs = np.random.default_rng(0).spawn(4)
+    rngs = rng.spawn(4)
     identifier, space = train_identifier(sessions, rngs[0])
     detector, resegmenter = train_detector(episodes, rngs[1]), train_resegmenter(episodes, rngs[2])
     return Models(detector, identifier, resegmenter, space, train_genders(sessions, women, rngs[3]), None)
 
 
-def calibrated(models: Models, held_out: Sequence[Measured], women: set[str]) -> tuple[Models, list[Heard]]:
-    heard = [hear(Draft(draft=models), episode) for episode in held_out]
+def calibrated(
+    models: Models, held_out: Sequence[Measured], women: Mapping[str, bool]
+) -> tuple[Models, list[Analysed]]:
+    episodes = [analysed(Draft(draft=models), episode) for episode in held_out]
+    return attrs.evolve(models, calibration=fit_calibration(Draft(draft=models), episodes, women)), episodes
+
+
+def with_variances(models: Models, held_out: Sequence[Measured]) -> Models:
+    episodes = [analysed(Draft(draft=models), episode) for episode in held_out]
     for _ in range(2):  # The variances set the vectors' lengths, from which they are estimated.
-        models = attrs.evolve(models, space=fit_variances(models.space, heard))
-    draft = Draft(draft=models)
-    heard = [hear(draft, episode) for episode in held_out]
-    return attrs.evolve(models, calibration=fit_calibration(draft, heard, women)), heard
+        models = attrs.evolve(models, space=fit_variances(models.space, episodes))
+    return models
 
 
-def examples(extractor: GmmExtractor, episodes: Sequence[Heard], rng: Generator) -> Iterator[Example]:
+def examples(extractor: GmmExtractor, episodes: Sequence[Analysed], rng: Generator) -> Iterator[Example]:
     """Each episode under several casts: all or some of those who speak, and none or many who do not."""
-    for heard in [*episodes] * CASTS:
-        talk = heard.recording.seconds @ heard.truth
+    for each in [*episodes] * CASTS:
+        talk = each.recording.seconds @ each.truth[:, : len(each.cast)]
         # Those who speak most are enrolled most often.
-        chance = rng.choice([0.3, 0.7, 1.0, 3.0]) * (talk / max(talk.max(), 1e-6)) ** 0.4
+        chance = rng.choice([0.3, 0.7, 1.0, 3.0]) * (talk / talk.max(initial=1e-6)) ** 0.4
         chance[talk == 0] = rng.choice([0, 0, 0.3, 1])
-        cast = {name: heard.cast[name] for name in compress(heard.cast, rng.random(len(talk)) < chance)}
-        turns = heard.episode.turns
-        people = tuple(Speaker(name, name) for name in heard.episode.clips)
+        cast = dict(compress(each.cast.items(), rng.random(len(talk)) < chance))
+        turns = each.episode.turns
+        people = tuple(Speaker(name, name) for name in dict.fromkeys(turn[2] for turn in turns))
         reference = Result("episode", tuple(Segment(*turn) for turn in turns), people)
-        yield example_from(extractor.observe(heard.analysis, cast), reference)
+        yield example_from(extractor.observe(each.analysis, cast), reference)
 
 
-def train_labelers(models: Models, episodes: Sequence[Heard], folder: Path) -> None:
-    training = list(examples(Draft(draft=models), episodes, np.random.default_rng(0)))
+def train_labelers(training: Sequence[Example], folder: Path, seed: int) -> None:
     for kind, file in (EasyFirst, "gmm.zip"), (LeftToRight, "gmm-left-to-right.zip"):
         templates = tuple(default_registry().create(HistoryTemplate, name) for name in kind.default_templates)
-        labeler = kind(templates=templates, iterations=3, beta_step=0.5).fit(training)
+        labeler = kind(templates=templates, iterations=3, beta_step=0.5).fit(training, seed)
         # The shipped model keeps the default options, which `spkplug train` goes on from.
         Model(kind(templates=templates, weights=labeler.weights), GmmExtractor()).save(folder / file)
 
@@ -146,17 +155,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("material", type=Path)
     parser.add_argument("out", type=Path)
+    parser.add_argument("--real", type=Path, nargs="+", default=[], metavar="CORPUS")
+    parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    seed, women = arguments.seed, gmm_data.genders(arguments.material)
+    real = [episode for corpus in arguments.real for episode in gmm_data.real_episodes(corpus)]
+    rngs = np.random.default_rng(seed).spawn(4)
     training, held_out = gmm_data.split(Simulator(arguments.material))
-    women = gmm_data.women(arguments.material)
-    sessions = list(gmm_data.sessions(training, np.random.default_rng(0)))
-    models = backgrounds(gmm_data.training_episodes(training), sessions, women)
-    models, heard = calibrated(models, gmm_data.held_out_episodes(held_out), women)
-    background, labelers = arguments.out / "spkplug_gmm", arguments.out / "spkplug_searn" / "models"
-    for folder in background, labelers:
-        folder.mkdir(parents=True, exist_ok=True)
-    models.save(background / "background.npz")
-    train_labelers(models, heard, labelers)
+    sessions = list(gmm_data.sessions(training, rngs[0]))
+    models = backgrounds(gmm_data.training_episodes(training, seed), sessions, women, rngs[1])
+    simulated = gmm_data.held_out_episodes(held_out, seed)
+    # A domain shift is shared by an episode and its clips, so it would be counted as the person's variance.
+    models = with_variances(models, simulated)
+    models, episodes = calibrated(models, [*gmm_data.domain_shifted(simulated, rngs[2]), *real], women)
+    models.save(arguments.out / "background.npz")
+    train_labelers(list(examples(Draft(draft=models), episodes, rngs[3])), arguments.out, seed)
 
 
 if __name__ == "__main__":

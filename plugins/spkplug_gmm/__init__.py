@@ -1,4 +1,4 @@
-"""The `gmm` extractor: the first paper's four-stage baseline, with the second paper's acoustic models."""
+"""The `gmm` extractor: the SEARN paper's four-stage baseline, with the naming paper's acoustic models."""
 
 from spkplug import Extractor, hookimpl
 from spkplug_gmm.extractor import GmmExtractor

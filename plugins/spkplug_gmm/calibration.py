@@ -1,4 +1,4 @@
-"""Maps from scores to probabilities, fitted on voices that the models never heard."""
+"""Score calibration, fitted on held-out speakers and mostly under a simulated domain mismatch."""
 
 import attrs
 import numpy as np
@@ -23,7 +23,10 @@ class Isotonic:
 
 @attrs.frozen(eq=False)
 class Calibration:
-    """`speech` and `speaker` are the paper's maps, the second at even odds. The rest weigh `terms`."""
+    """`speech` and `speaker` are the paper's maps, the second at even odds.
+
+    The rest are weights of logistic regressions on `terms`.
+    """
 
     speech: Isotonic
     speaker: Isotonic
@@ -39,7 +42,7 @@ def log_odds(probabilities: Floats) -> Floats:
 
 
 def reliability(seconds: Floats) -> Floats:
-    """From 0 to 1: how far a score a frame can be trusted after that much speech."""
+    """From 0 to 1: how far a mean score per frame can be trusted after that much speech."""
     return np.asarray(np.sqrt(seconds / (seconds + 4)))
 
 

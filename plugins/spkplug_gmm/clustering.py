@@ -1,4 +1,4 @@
-"""Tell a recording's voices apart, knowing no cast: variational Bayes in the voice space.
+"""Diarization: variational Bayes clustering of the segments' embeddings, with no regard to the cast.
 
 The model is that of VBx (Landini et al., 2022), over segments instead of windows.
 """
@@ -8,7 +8,7 @@ import numpy as np
 from spkplug import Floats, Ints
 from spkplug.arrays import softmax, unit
 from spkplug_gmm.features import blocks
-from spkplug_gmm.vectors import Voices, VoiceSpace, worth
+from spkplug_gmm.vectors import Voices, VoiceSpace, effective_seconds
 
 # Clustering this many segments at a time keeps the work linear.
 STRETCH_SEGMENTS = 1000
@@ -16,13 +16,13 @@ SECONDS_A_SEED, MOST_SEEDS = 4.0, 48
 ROUNDS = 30
 # VBx's Fa and Fb: how far a segment's evidence is trusted, and how much a further voice must explain.
 EVIDENCE_WEIGHT, VOICE_COST = 0.7, 1.5
-# A single segment shares one mood and one pose, so its worth levels off early.
+# The frames of one segment are strongly correlated, so its effective duration levels off at this.
 SEGMENT_SECONDS = 6.0
 # How likely the voice is to go on across a cut, and the pause in seconds after which that has faded.
 STAY, STAY_SECONDS = 0.75, 1.0
-# Those heard within this many segments are the likeliest to speak again.
+# Those who speak within this many segments are the likeliest to speak again.
 SCENE_SEGMENTS, SCENE_SHARE = 12, 0.5
-# Clusters are made to differ, the more so the longer they are. This much a second is forgiven.
+# Clustering pushes clusters apart, the more so the longer they are. This offsets that bias, for each second.
 ALLOWANCE = 3.0
 CHOICES = 3
 
@@ -97,9 +97,9 @@ def cluster_voices(space: VoiceSpace, segments: Voices, clusters: Ints, shares: 
     return Voices(unit(sums[:, 1:]), sums[:, 0])
 
 
-def likeness(space: VoiceSpace, first: Voices, second: Voices) -> Floats:
+def cluster_similarity(space: VoiceSpace, first: Voices, second: Voices) -> Floats:
     """[first, second]: positive where two clusters of one recording are likelier one person than two."""
-    evidence = 1 / (1 / worth(first.seconds)[:, None] + 1 / worth(second.seconds))
+    evidence = 1 / (1 / effective_seconds(first.seconds)[:, None] + 1 / effective_seconds(second.seconds))
     return np.asarray(space.ratios(first, second, same_recording=True) + ALLOWANCE * evidence)
 
 
@@ -110,7 +110,7 @@ def people(space: VoiceSpace, clusters: Voices) -> Ints:
     person, found = np.zeros(count, int), 0
     for each in np.argsort(-clusters.seconds, kind="stable"):
         one = Voices(clusters.vectors[each, None], clusters.seconds[each, None])
-        ratios = likeness(space, Voices(unit(sums[:found]), seconds[:found]), one)
+        ratios = cluster_similarity(space, Voices(unit(sums[:found]), seconds[:found]), one)
         person[each] = np.argmax([*ratios[:, 0], 0])
         found = max(found, person[each] + 1)
         sums[person[each]] += one.vectors[0] * one.seconds[0]

@@ -1,11 +1,11 @@
-"""What a labeler sees: the paper's probabilities, and further views of each candidate."""
+"""What a labeler sees: the paper's probabilities, and further scores for each candidate."""
 
 import numpy as np
 
 from spkplug import Cast, Floats, Ints, Observations
 from spkplug.arrays import sigmoid, unit
 from spkplug_gmm.calibration import log_odds, name_prior, reliability, who_probabilities, with_non_speech
-from spkplug_gmm.clustering import cluster_voices, likeness, people
+from spkplug_gmm.clustering import cluster_similarity, cluster_voices, people
 from spkplug_gmm.detection import RATIO_STEP, span_means, steady_pitch
 from spkplug_gmm.features import ENERGY, PITCH, STEPS
 from spkplug_gmm.models import Models
@@ -16,11 +16,27 @@ from spkplug_gmm.vectors import Voices, VoiceSpace
 MOST_NAMES = 24
 FLOOR = 1e-3
 LARGEST_RATIO = 12.0
-# One cluster may lend another a name, but only by this factor: both could be the same stranger.
+# A similar cluster's match to a name raises the odds by at most this factor: both could be one stranger.
 MOST_SUPPORT = 3.0
 # The mean of a few voices is mostly those voices, so it is drawn to zero as if by this many more.
 PRIOR_VOICES = 2.0
 LINK_SHARE = 0.95
+
+_POSTERIORS = ("ubm", "segment", "cluster", "assignment")
+_RATIOS = ("segment", "cluster", "assignment", "jointly_centred", "separately_centred")
+_CUES = ("detector", "level", "level_distance", "steady_pitch", "voiced", "pitch_glide", "energy_change")
+_COMMON = ("bias", "log_duration", "cluster_posterior")
+# The columns of `_features`, in order.
+NAMES = (
+    *(f"{source}_{form}" for source in _POSTERIORS for form in ("posterior", "log", "log_by_duration")),
+    "assignment_by_cluster_posterior",
+    *(f"name_{source}_{form}" for form in ("llr", "sigmoid") for source in _RATIOS),
+    *(f"stranger_{each}" for each in (*_COMMON, "talk_time", "inverse_cast_size")),
+    *(f"stranger_best_{source}_llr" for source in _RATIOS),
+    *(f"non_speech_{each}" for each in _COMMON),
+    *(f"non_speech_{scope}_{cue}" for scope in ("segment", "cluster") for cue in _CUES),
+    *(f"non_speech_{source}_stranger" for source in _POSTERIORS[1:]),
+)
 
 
 def observe(models: Models, recording: Recording, cast: Cast) -> Observations:
@@ -34,15 +50,15 @@ def observe(models: Models, recording: Recording, cast: Cast) -> Observations:
     by_segment = scores.segments @ calibration.segment
     by_cluster = scores.clusters @ calibration.cluster
     together = together_terms(models, clusters) @ calibration.together
-    by_rivalry = by_cluster + _claims(by_cluster + name_prior(len(cast)), together)
-    views = [
+    by_assignment = by_cluster + _assignment_offsets(by_cluster + name_prior(len(cast)), together)
+    posteriors = [
         by_paper,
         who_probabilities(by_segment, len(cast)),
         recording.expected(who_probabilities(by_cluster, len(cast))),
-        recording.expected(who_probabilities(by_rivalry, len(cast))),
+        recording.expected(who_probabilities(by_assignment, len(cast))),
     ]
-    relative = _relative_ratios(space, clusters, voices_of(enrolled, len(space.centre)))
-    ratios = [by_segment, *map(recording.expected, [by_cluster, by_rivalry, *relative])]
+    relative = _centred_ratios(space, clusters, voices_of(enrolled, len(space.centre)))
+    ratios = [by_segment, *map(recording.expected, [by_cluster, by_assignment, *relative])]
     person = people(space, clusters)
     talk = recording.expected(np.bincount(person, clusters.seconds).astype(float)[person, None])[:, 0]
     probabilities = with_non_speech(by_paper, speech)
@@ -53,7 +69,7 @@ def observe(models: Models, recording: Recording, cast: Cast) -> Observations:
         spans=recording.spans,
         probabilities=probabilities,
         decision=np.where(speech > 0.5, by_paper.argmax(axis=1), len(names) + 1),
-        evidence=_features(recording, speech, views, ratios, talk),
+        evidence=_features(recording, speech, posteriors, ratios, talk),
         vectors=_directions(points / np.sqrt(space.person + space.recording + space.noise)),
         groups=groups,
         group_confidences=(recording.shares * (person[recording.clusters] == groups[:, None]))
@@ -70,7 +86,7 @@ def speech_scores(recording: Recording) -> Floats:
 
 def together_terms(models: Models, clusters: Voices) -> Floats:
     """[clusters, clusters, 2]: the terms of the log-likelihood ratio that two clusters are one person."""
-    ratios = likeness(models.space, clusters, clusters)
+    ratios = cluster_similarity(models.space, clusters, clusters)
     return np.stack([ratios, np.ones_like(ratios)], axis=2)
 
 
@@ -84,8 +100,8 @@ def _shortlist(models: Models, clusters: Voices, cast: Cast) -> tuple[str, ...]:
     return tuple(name for name, keep in zip(cast, kept, strict=True) if keep)
 
 
-def _relative_ratios(space: VoiceSpace, clusters: Voices, cast: Voices) -> list[Floats]:
-    """Twice [clusters, names]: ratios less what all the voices share, and less what each side shares.
+def _centred_ratios(space: VoiceSpace, clusters: Voices, cast: Voices) -> list[Floats]:
+    """Twice [clusters, names]: PLDA scores less the mean of all voices, and less each side's own mean.
 
     The first is for clips and a recording from one unusual source, the second for two different sources.
     """
@@ -96,17 +112,17 @@ def _relative_ratios(space: VoiceSpace, clusters: Voices, cast: Voices) -> list[
     own = [total / (weight.sum() + PRIOR_VOICES) for total, weight in zip(sums, weights, strict=True)]
     return [
         space.ratios(
-            Voices(clusters.vectors - heard, clusters.seconds), Voices(cast.vectors - known, cast.seconds)
+            Voices(clusters.vectors - test, clusters.seconds), Voices(cast.vectors - enrolled, cast.seconds)
         )
         / 4
-        for heard, known in ((joint, joint), own)
+        for test, enrolled in ((joint, joint), own)
     ]
 
 
-def _claims(log_odds: Floats, together: Floats) -> Floats:
-    """[clusters, names]: what the other clusters' claims on a name add to the log odds of this one's.
+def _assignment_offsets(log_odds: Floats, together: Floats) -> Floats:
+    """[clusters, names]: what the other clusters' matches to a name add to this one's log-odds.
 
-    A name belongs to one person, so a rival's claim counts against a cluster unless the two sound alike.
+    A name belongs to one person, so one cluster's match counts against another unless they sound alike.
     This is belief propagation on the matching of clusters to names.
     """
     odds = np.exp(log_odds.clip(-30, 30))
@@ -121,24 +137,30 @@ def _claims(log_odds: Floats, together: Floats) -> Floats:
 
 
 def _features(
-    recording: Recording, speech: Floats, views: list[Floats], ratios: list[Floats], talk: Floats
+    recording: Recording, speech: Floats, posteriors: list[Floats], ratios: list[Floats], talk: Floats
 ) -> Floats:
     """[segments, candidates, features]. Those of a name, a stranger or non-speech are zero for the rest."""
     count, names = ratios[0].shape
     length = np.log((np.diff(recording.spans)[:, 0] + 0.1).clip(0.1, 8))
-    sure = recording.shares[:, 0]
+    certainty = recording.shares[:, 0]
     shared = []
-    for view in views:
-        probabilities = with_non_speech(view, speech)
+    for posterior in posteriors:
+        probabilities = with_non_speech(posterior, speech)
         logs = np.log(probabilities + FLOOR) / 4
         shared += [probabilities, logs, logs * length[:, None]]
-    shared.append(with_non_speech(views[-1], speech) * sure[:, None])
+    shared.append(with_non_speech(posteriors[-1], speech) * certainty[:, None])
     of_names = [each.clip(-LARGEST_RATIO, LARGEST_RATIO) / 4 for each in ratios]
     of_names += [sigmoid(each) for each in ratios]
     ones = np.ones(count)
-    of_stranger = [ones, length, sure, np.log1p(talk) / 4, ones / (1 + names)]
+    of_stranger = [ones, length, certainty, np.log1p(talk) / 4, ones / (1 + names)]
     of_stranger += [each.max(axis=1, initial=-LARGEST_RATIO).clip(max=LARGEST_RATIO) / 4 for each in ratios]
-    of_non_speech = [ones, length, sure, *_sound(recording, speech), *(view[:, -1] for view in views[1:])]
+    of_non_speech = [
+        ones,
+        length,
+        certainty,
+        *_speech_cues(recording, speech),
+        *(posterior[:, -1] for posterior in posteriors[1:]),
+    ]
     parts = [
         (slice(None), shared),
         (slice(names), of_names),
@@ -152,7 +174,7 @@ def _features(
     return features
 
 
-def _sound(recording: Recording, speech: Floats) -> list[Floats]:
+def _speech_cues(recording: Recording, speech: Floats) -> list[Floats]:
     """How much each segment, and its cluster, sounds like the speech of this recording."""
     table, bounds = recording.table, recording.bounds
     level = span_means(table[:, ENERGY], bounds) * STEPS[ENERGY]

@@ -19,22 +19,24 @@ from spkplug_gmm.scoring import Recording, statistics_of, voices_of
 from spkplug_gmm.segmentation import segment
 
 SHORTEST_VOICE_FRAMES = 10
-# The 192-Gaussian models hear at most this much of a voice (2 minutes), evenly spread.
+# The 192-Gaussian models use at most this much of a voice (2 minutes), evenly spread.
 MOST_TIMBRE_FRAMES = 7500
 COMPARED_AT_ONCE = 512
-# A name that the labeler has chosen is likelier than either of its scores says.
-CHOSEN_LOG_ODDS = 0.9
+# Log-odds of caution moved from the labeler to the voice match. The labeler's doubt is partly about who the
+# voice is, which the match already counts, and a real stranger's best match is the likelier way to be wrong.
+VOICE_MARGIN = 1.0
 
 
 @attrs.frozen(kw_only=True, slots=False)
 class GmmExtractor(Extractor):
-    """The first paper's baseline, on Gaussian mixtures. Needs no download.
+    """The SEARN paper's baseline, on Gaussian mixtures. Needs no download.
 
     Override `models` to use backgrounds of your own, and `fingerprint` with it.
     """
 
     name = "gmm"
     role = "fallback"
+    evidence_names = evidence.NAMES
 
     @property
     def models(self) -> Models:
@@ -84,7 +86,7 @@ class GmmExtractor(Extractor):
         return ratios
 
     def comparison_terms(self, first: Sequence[Voiceprint], second: Sequence[Voiceprint]) -> Floats:
-        """[first, second, terms]: the CLR and the voice space's ratio, before calibration."""
+        """[first, second, terms]: the CLR and the PLDA score, before calibration."""
         models = self.models
         sides = [statistics_of(models, side)[1] for side in (first, second)]
         own = np.sqrt(np.outer(*(models.genders.own_ratios(side).clip(1e-3) for side in sides)))
@@ -96,7 +98,12 @@ class GmmExtractor(Extractor):
         return np.dstack([parts, parts[..., 1] / own])
 
     def name_confidence(self, by_voice: float, by_labeler: float) -> float:
-        return super().name_confidence(by_voice + CHOSEN_LOG_ODDS, by_labeler + CHOSEN_LOG_ODDS)
+        """The chance that the voice is that person's, times the chance that a segment is that voice's.
+
+        Neither may make up for the other. A cluster that mixes two people can match the clips well, and the
+        labeler can be sure of a stranger who is merely the closest to them.
+        """
+        return float(sigmoid(by_voice - VOICE_MARGIN) * sigmoid(by_labeler + VOICE_MARGIN))
 
     def female_probability(self, voiceprint: Voiceprint) -> float:
         score = self.models.genders.female_scores(statistics_of(self.models, [voiceprint])[1])[0]

@@ -134,7 +134,7 @@ def identification_features(table: Array, start: int, stop: int) -> Floats:
 
 
 def timbre_features(table: Array, start: int, stop: int) -> Floats:
-    """For gender and CLR, where the second paper names no features: 20 MFCC, voicing and pitch."""
+    """For gender and CLR, where the naming paper names no features: 20 MFCC, voicing and pitch."""
     rows = excerpt(table, start, stop, 0)
     return np.column_stack([rows[:, MFCC : MFCC + 20], rows[:, VOICING], voiced(rows) * rows[:, PITCH]])
 

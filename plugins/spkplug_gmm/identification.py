@@ -91,22 +91,22 @@ def residuals(statistics: Floats, means: Floats, variances: Floats) -> tuple[Flo
     return offset, (centred - counts * offset[..., None, :]) / np.sqrt(variances)
 
 
-def mean_log_ratios(background: Mixture, heard: Floats, enrolled: Floats) -> Floats:
-    """[heard, enrolled]: 1/N log p(O | M) / p(O | background), with M's means MAP-adapted to `enrolled`.
+def mean_log_ratios(background: Mixture, test: Floats, enrolled: Floats) -> Floats:
+    """[test, enrolled]: 1/N log p(O | M) / p(O | background), with M's means MAP-adapted to `enrolled`.
 
     Frames keep the components that the background gave them, so statistics are enough.
     """
-    return np.asarray(_heard_terms(background, heard) @ _model_terms(background, enrolled).T)
+    return np.asarray(_test_terms(background, test) @ _model_terms(background, enrolled).T)
 
 
 def own_log_ratios(background: Mixture, voices: Floats) -> Floats:
     """[voices]: the diagonal of `mean_log_ratios` of the voices against themselves."""
-    return np.asarray((_heard_terms(background, voices) * _model_terms(background, voices)).sum(axis=1))
+    return np.asarray((_test_terms(background, voices) * _model_terms(background, voices)).sum(axis=1))
 
 
-def _heard_terms(background: Mixture, heard: Floats) -> Floats:
-    sums, counts = residuals(heard, background.means, background.variances)[1], heard[..., 0]
-    terms = np.hstack([sums.reshape(len(heard), background.means.size), counts])
+def _test_terms(background: Mixture, test: Floats) -> Floats:
+    sums, counts = residuals(test, background.means, background.variances)[1], test[..., 0]
+    terms = np.hstack([sums.reshape(len(test), background.means.size), counts])
     return np.asarray(terms / np.maximum(counts.sum(axis=1, keepdims=True), 1))
 
 

@@ -20,7 +20,7 @@ SWITCH_PENALTY = 15.0
 # Neighbouring frames say nearly the same, so the states' scores count for less than they claim.
 ACOUSTIC_WEIGHT = 0.5
 DETECTOR_WEIGHT = 0.5
-# The labeler heard more than these 13 features tell, so its choice has a head start in each frame.
+# The labeler had more evidence than these 13 features, so its choice gets this bonus in each frame.
 LABEL_BONUS = 0.2
 LONGEST_PAUSE = 0.4
 

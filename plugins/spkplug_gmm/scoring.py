@@ -16,7 +16,7 @@ from spkplug_gmm.vectors import Voices
 
 @attrs.frozen(eq=False)
 class Recording:
-    """All that is known with no cast; its fields are the arrays of an `Analysis`.
+    """What is known of a recording before any cast is given; its fields are the arrays of an `Analysis`.
 
     table     [frames, columns]  see `features`
     ratios    [frames]  the detector's
@@ -100,8 +100,8 @@ def score(models: Models, recording: Recording, cast: Sequence[Voiceprint]) -> S
         frame_scores = np.vstack([identifier.scores(batch, enrolled) for batch in batches])
     voices = voices_of(cast, len(space.centre))
 
-    def against_cast(heard: Voices, scores: Floats) -> Floats:
-        return terms(space.ratios(heard, voices), scores, heard.seconds, voices.seconds)
+    def against_cast(test: Voices, scores: Floats) -> Floats:
+        return terms(space.ratios(test, voices), scores, test.seconds, voices.seconds)
 
     clusters = cluster_voices(space, recording.segments, recording.clusters, recording.shares)
     by_segment = against_cast(recording.segments, frame_scores)

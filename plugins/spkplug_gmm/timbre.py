@@ -1,4 +1,4 @@
-"""The second paper's gender-dependent models, and its cross log-likelihood ratio."""
+"""The naming paper's gender-dependent models, and its cross log-likelihood ratio."""
 
 import attrs
 import numpy as np

@@ -1,4 +1,4 @@
-"""Voices as short vectors: supervectors under a projection that ignores channels, scored by PLDA."""
+"""Speaker embeddings: GMM supervectors, projected by LDA and scored by PLDA."""
 
 import attrs
 import numpy as np
@@ -26,7 +26,7 @@ def supervectors(statistics: Floats, means: Floats, variances: Floats) -> Floats
 
 @attrs.frozen(eq=False)
 class VoiceSpace:
-    """A projection, and a model of what it gives: a person, plus a recording, plus noise.
+    """The LDA projection, and a diagonal PLDA model: an embedding is a person, plus a recording, plus noise.
 
     `means` and `variances` [components, columns] describe the spectral columns of the statistics.
     `person`, `recording` and `noise` [dimensions] are variances; that of noise is for one second of speech.
@@ -49,7 +49,7 @@ class VoiceSpace:
 
         Audio unlike the training set lies far out, where any two voices would seem a rare match.
         """
-        spread = self.person + self.recording + self.noise / worth(seconds)[:, None]
+        spread = self.person + self.recording + self.noise / effective_seconds(seconds)[:, None]
         length = np.sqrt((vectors**2 / spread).mean(axis=1, keepdims=True))
         return vectors / np.maximum(length, 1e-9), spread
 
@@ -76,6 +76,6 @@ class Voices:
     seconds: Floats
 
 
-def worth(seconds: Floats) -> Floats:
+def effective_seconds(seconds: Floats) -> Floats:
     """The seconds of independent evidence in that much speech."""
     return np.asarray(1 / (1 / (seconds + 0.05) + 1 / MOST_SECONDS), np.float32)

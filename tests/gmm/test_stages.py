@@ -114,13 +114,13 @@ def test_ratio_from_statistics_is_the_ratio_over_frames_and_ignores_the_micropho
     def statistics(frames):
         return background.statistics(frames)[None, :, :3]
 
-    clip, heard = speak(48), speak(30)
+    clip, spoken = speak(48), speak(30)
     model = Mixture(
         background.weights, background.means + shift * 48 / (48 + RELEVANCE), background.variances
     )
-    expected = (model.log_likelihood(heard) - background.log_likelihood(heard)).mean()
+    expected = (model.log_likelihood(spoken) - background.log_likelihood(spoken)).mean()
     for microphone in 0, 3:
-        ratio = mean_log_ratios(background, statistics(heard + microphone), statistics(clip))
+        ratio = mean_log_ratios(background, statistics(spoken + microphone), statistics(clip))
         assert ratio[0, 0] == pytest.approx(expected, abs=1e-3)
 
 

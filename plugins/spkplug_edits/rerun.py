@@ -35,7 +35,7 @@ class StoredEdits:
     @contextmanager
     def applied(self, fresh: Result, path: Path) -> Iterator[tuple[Result, list[str]]]:
         """The result to write to `path`, and notices. Write it inside, where no edit can come between."""
-        with locked(path) if path.is_file() else nullcontext():
+        with locked(path) if is_result(path) else nullcontext():
             yield self._applied(without_history(fresh), path)
 
     def _applied(self, fresh: Result, path: Path) -> tuple[Result, list[str]]:

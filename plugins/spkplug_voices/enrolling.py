@@ -145,8 +145,13 @@ def time_of(argument: str) -> Seconds:
 
 def _without_moved_lines(result: Result) -> Result:
     """A correction names a whole voice of the next run, which gives these lines to someone else at first."""
-    kept = (s for s in result.segments if s.extra.get("edit", {}).get("state") not in ("moved", "followed"))
-    return attrs.evolve(result, segments=tuple(kept))
+    marks = [line.extra.get("edit", {}) for line in result.segments]
+    lines = (
+        attrs.evolve(line, speaker=None) if mark.get("state") in ("moved", "followed") else line
+        for line, mark in zip(result.segments, marks, strict=True)
+        if line.start is not None or not mark.get("added")  # Untimed lines are found by their number.
+    )
+    return attrs.evolve(result, segments=tuple(lines))
 
 
 def _scores(voice: Voiceprint, samples: Sequence[Sample], extractor: Extractor) -> dict[str, float]:

@@ -68,6 +68,16 @@ def test_a_voice_that_is_someone_else_leaves_the_person_alone(archive, home, cap
     assert files_in("voices", "out/old") == before
 
 
+def test_a_correction_from_edited_untimed_text_counts_the_lines_of_its_source(home):
+    Path("ep.txt").write_text(
+        "Ada Byron: Hello. Hi.\nAda Byron: So.\nBen Day: Bye.\nAda Byron: Go.\nBen Day: No."
+    )
+    assert cli("run", "ep.txt", "-o", "out") == 0
+    edit("split", "#1", "Hi"), edit("move", "#2", "Cy"), edit("move", "#1", "Cy"), edit("name", "Ben Day", "")
+    edit("name", "unnamed_1", "Bo Lee", *VOICES)
+    assert labels(run("ep.txt", voices="voices"))[1:3] == ["Ada Byron", "Bo Lee"]
+
+
 def test_naming_a_moved_line_does_not_rename_the_voice_that_it_came_from(home):
     assert cli("run", record(home / "ep.wav", ADA, ADA, LIKE_ADA), "-o", "out") == 0
     edit("move", "@12", "")

@@ -21,6 +21,11 @@ def is_media(path: Path) -> bool:
     return path.suffix.lower() in MEDIA_SUFFIXES
 
 
+def real_path(path: Path) -> Path:
+    """Unlike `Path.resolve` before Python 3.13, it does not raise for a link that points to itself."""
+    return Path(os.path.realpath(path))
+
+
 def as_text(name: str) -> str:
     """A file name or an argument, whose UTF-8 bytes a locale that is not UTF-8 has left undecoded."""
     return name.encode(errors="surrogateescape").decode(errors="replace")

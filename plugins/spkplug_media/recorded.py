@@ -72,7 +72,8 @@ def audio_of(result: Result) -> Source | Mix:
     """The audio behind a result, as one stream. Raises `InputError` if a file has moved or changed."""
     if not result.media:
         raise InputError(f"{result.recording}: this result was made without audio.")
-    first = Path(result.media.path)
+    if (first := Path(result.media.path)).name == "-":
+        raise InputError(f"{result.recording}: its audio was in memory, and is gone. Run spkplug on a file.")
     try:
         files = [
             (first.parent / f["path"], f["hash"], int(f["track"])) for f in result.extra.get(MICROPHONES, ())

@@ -1,6 +1,5 @@
 """What `-o` and `--format` mean together."""
 
-import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -16,16 +15,16 @@ DOCUMENT_SUFFIXES = frozenset(f".{suffix}" for suffix in _DOCUMENTS.split())
 
 
 def choose_formats(
-    output: str | os.PathLike[str] | None, asked: Sequence[str | Format], components: Components
+    path: Path | None, asked: Sequence[str | Format], components: Components, is_folder: bool = False
 ) -> tuple[Sequence[Format], bool]:
-    """The formats to write, with their companions, and whether `output` is the file of the first."""
-    registry, path = components.registry, None if output is None else Path(output).expanduser()
+    """The formats to write, with their companions, and whether `path` is the file of the first."""
+    registry = components.registry
     installed = registry.of_kind("format").values()
     classes = [registry.find("format", each) if isinstance(each, str) else type(each) for each in asked]
     if unwritable := [each.name for each in classes if not each.can_write()]:
         raise UsageError(f"The format {unwritable[0]} can be read but not written.")
     named: list[type[Format]] = []
-    if path and not (path.is_dir() or str(output).endswith(("/", os.sep))):
+    if path and not (is_folder or path.is_dir()):
         named = _by_name(path, installed)
         writers = [each for each in named if each.can_write()]
         if not writers and (named or is_media(path) or path.suffix.lower() in DOCUMENT_SUFFIXES):

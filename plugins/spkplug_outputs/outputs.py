@@ -1,6 +1,7 @@
 """Where results go. Only a file that is byte for byte what spkplug wrote there is replaced."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import attrs
 from spkplug import Format, OutputError, Registry, Result, SpkplugError, UsageError, default_registry
 from spkplug.contracts import blaming
 from spkplug.files import atomic_write, writing
-from spkplug_media.folders import folded
+from spkplug_media.folders import as_text, folded
 from spkplug_outputs.indexes import has_index, index_path, listed_results, pages_under, without_words
 from spkplug_outputs.manifest import Command, Manifests
 
@@ -34,10 +35,15 @@ class Outputs:
     joined: list[Result] | None = None  # The results so far, where several share one file.
     _indexes: dict[str, tuple[Path, dict[Path, Result]]] = attrs.Factory(dict)
     _command_key: str = ""
+    _stems: Counter[str] = attrs.Factory(Counter)
 
     def base(self, place: Path) -> Path | None:
         """A result's path without its suffix."""
-        return self.path and (self.path.with_suffix("") if self.is_file else self.path / place)
+        if not (self.path and self.is_file):
+            return self.path and self.path / place
+        suffix = self.formats[0].suffixes[0]  # It may have two parts, as .podcast.json has.
+        has_it = self.path.name.lower().endswith(suffix)
+        return Path(str(self.path)[: -len(suffix)]) if has_it else self.path.with_suffix("")
 
     def destinations(self, place: Path) -> list[tuple[Format, Path]]:
         if self.path is None:
@@ -49,6 +55,7 @@ class Outputs:
         """Given each input's place, say why some cannot be written."""
         if len(places) > 1 and self.formats and (self.is_file or not self.path):
             self._plan_one_file(len(places))
+            self._stems.update(as_text(path.stem) for path in places)
             return {}
         owners: dict[str, Path] = {}
         errors: dict[Path, SpkplugError] = {}
@@ -82,7 +89,11 @@ class Outputs:
 
     def write(self, place: Path, result: Result) -> None:
         if self.joined is not None:
-            self.joined.append(result)
+            # In one file, s1/ep and s2/ep must not become one recording.
+            is_clear = self._stems[result.recording] == 1
+            self.joined.append(
+                result if is_clear else attrs.evolve(result, recording=as_text(place.as_posix()))
+            )
         elif self.path:
             files = {path: format for format, path in self.destinations(place)}
             for path, format in files.items():

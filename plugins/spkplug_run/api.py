@@ -102,9 +102,7 @@ def run(
     progress    called as `progress(step, done, total)`
     """
     keywords = {name: value for name, value in locals().items() if name != "input"}
-    is_list = isinstance(input, list | tuple) and all(isinstance(each, str | os.PathLike) for each in input)
-    given: Any = input
-    batch = Batch([*given] if is_list else [as_input(given)], *split_options(keywords))
+    batch = Batch(as_inputs(input), *split_options(keywords))
     if (count := len(batch.jobs) + len(batch.failures)) != 1 and not (multitrack and batch.failures):
         raise UsageError(f"{input} holds {count} recordings. `run` takes one, and `run_all` any number.")
     results = [result for _, result in batch]
@@ -127,13 +125,19 @@ def split_options(keywords: Mapping[str, Any]) -> tuple[Settings, Components, Pr
     return Settings(**rest), Components(**{k: v for k, v in chosen.items() if v is not None}), progress
 
 
-def as_input(given: AnyInput) -> AnyPath | InMemory:
+def as_inputs(given: Any) -> list[AnyPath | InMemory]:
+    """Several paths, or else one input."""
+    are_paths = isinstance(given, list | tuple) and all(isinstance(each, str | os.PathLike) for each in given)
+    return [*given] if are_paths else [_as_input(given)]
+
+
+def _as_input(given: AnyInput) -> AnyPath | InMemory:
     """A path as it is, and anything else as audio in memory."""
     if isinstance(given, str | os.PathLike):
         return given
     if isinstance(given, Mapping):
         if "waveform" not in given and "audio" in given:
-            return as_input(given["audio"])
+            return _as_input(given["audio"])
         if not {"waveform", "sample_rate"} <= given.keys():
             raise UsageError('A dict of audio needs "waveform" and "sample_rate", or "audio".')
         name = Path(str(given.get("uri") or "audio")).name

@@ -1,6 +1,7 @@
 """A run over many inputs: plan it, send it through the pipeline, and collect what failed."""
 
 import logging
+import os
 import time
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -8,8 +9,9 @@ from pathlib import Path
 
 import attrs
 
-from spkplug import Components, Result, SpkplugError
+from spkplug import Components, Result, SpkplugError, UsageError
 from spkplug_media import cache, store
+from spkplug_media.folders import real_path
 from spkplug_media.memory import InMemory
 from spkplug_media.workers import Progress, Workers, jobs_within_memory
 from spkplug_outputs.choosing import choose_formats
@@ -48,19 +50,22 @@ class Batch:
         self.workers = Workers(settings.jobs, settings.scheduler, progress)
         self.results: dict[Path, Result] = {}
         self.learned: dict[str, list[Path]] = {}
-        formats, is_file = choose_formats(settings.output, settings.formats, components)
+        is_folder = str(settings.output).endswith(("/", os.sep))
+        formats, is_file = choose_formats(settings.output_path, settings.formats, components, is_folder)
         # A cluster's workers have folders of their own to start from.
         voices = settings.voices and (settings.voices.absolute() if settings.scheduler else settings.voices)
         self.library = Library.scan(voices, registry) if voices else None
         self.setup = Setup.checked(settings, components, self.library)
         search = Search(registry, settings, times_text=self.setup.transcriber is not None)
         jobs = search.jobs(inputs)
+        if settings.learn and any(isinstance(job.media, InMemory) for job in jobs):
+            raise UsageError("--learn cuts its clips from files, so save the audio to one and give its path.")
         self.skipped, self.failures = search.skipped, search.failures
         read = [
             path for job in jobs for path in (*job.media_files, job.transcript, job.cast_file, *job.notes)
         ]
         read += [settings.transcript, *(clip.path for clip in (self.library.clips if self.library else ()))]
-        protected = {path.resolve() for path in read if isinstance(path, Path)}
+        protected = {real_path(path) for path in read if isinstance(path, Path)}
         self.outputs = Outputs(
             settings.output_path, formats, is_file, settings.force, protected, command, registry
         )
@@ -86,7 +91,7 @@ class Batch:
         self.outputs.finish()
         notices.report_advice(advice)
         if recordings:
-            notices.report_unused_hints(recordings, setup)
+            notices.report_unused_hints(recordings, setup, self.failures)
         if self.settings.learn and self.library:
             self.learned = learn(recordings, self.library, setup, self.workers)
         if setup.extractor and self.settings.cache:

@@ -1,7 +1,8 @@
 """Read the names that a user lists, with --cast or in `<stem>.cast.txt`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 
 from spkplug import Document, UsageError, name_key
@@ -14,7 +15,13 @@ _NAME_SUFFIX = re.compile(
 )
 _SEPARATOR = re.compile(r"\s*[,;，、；\t\n]\s*|\s+(?:&|and|/|\+|\|)\s+")
 _LIST_MARK = re.compile(r"^(?:[-*•–]|\d+[.)])\s+")
-_ROLE = re.compile(r"\s+\((?!\d+\))[^()]*\)$")  # But "Ada Lovelace (2)" is a second person of that name.
+_COMMENT = re.compile(r"(?:^|\s)#.*")
+_ROLE_MARK = re.compile(r":\s+|\s+[-–—]\s+")
+_ROLE = re.compile(
+    r"(?i)(?:special |co-?)?"
+    r"(?:host|guest|presenter|moderator|interviewe[er]|producer|narrator|speaker)s? ?\d*"
+)
+_BRACKETED = re.compile(r"\s+\((?!\d+\))[^()]*\)$")  # But "Ada Lovelace (2)" is a second person of that name.
 
 
 def given_name(text: str, library: Mapping[str, str]) -> str:
@@ -28,21 +35,42 @@ def given_name(text: str, library: Mapping[str, str]) -> str:
 
 
 def read_cast(path: Path, library: Mapping[str, str], encoding: str | None) -> list[str]:
-    """One name a line. Blank lines, # comments, headings, list marks and roles in brackets are left out."""
+    """One name a line. Blank lines, # comments, headings, list marks and roles are left out."""
     document, names = Document.open(path, encoding=encoding, name_list=True), []
     for number, line in enumerate(document.text.split("\n"), 1):
         line = line.strip(" \t,;")
-        if name_key(line) not in library:
-            line = _ROLE.sub("", _LIST_MARK.sub("", line[: 2 * MAX_LENGTH]))
-            line = line[1:-1] if re.fullmatch('"[^"]*"', line) else line
-        if line.strip() and not line.startswith("#") and not line.endswith(":"):
-            try:
-                names.append(_one_name(line, library))
-            except ValueError as error:
-                raise document.error(f"{error}. Give one name a line.", number) from None
+        try:
+            if text := line if name_key(line) in library else _without_role(line[: 2 * MAX_LENGTH], library):
+                names.append(_one_name(text, library))
+        except ValueError as error:
+            raise document.error(f"{error}. Give one name a line.", number) from None
         if len(names) > MAX_NAMES:
             raise document.error(f"lists more than {MAX_NAMES:,} names, which is the limit.")
     return names
+
+
+def near_misses(names: Iterable[str], library: Mapping[str, str], cutoff: float = 0.6) -> dict[str, str]:
+    """For each name that the library lacks, a question about the closest that it has, or ""."""
+    close = {
+        name: get_close_matches(name_key(name), library, 1, cutoff)
+        for name in names
+        if name_key(name) not in library
+    }
+    return {name: "".join(f" Did you mean {library[key]}?" for key in keys) for name, keys in close.items()}
+
+
+def _without_role(line: str, library: Mapping[str, str]) -> str:
+    """The name in "- Ada (host)", "Host: Ada" or "Ada - guest". A heading or a comment has none."""
+    line = _BRACKETED.sub("", _LIST_MARK.sub("", _COMMENT.sub("", line))).strip()
+    if line.endswith(":"):
+        return ""
+    parts = _ROLE_MARK.split(line[1:-1] if re.fullmatch('"[^"]*"', line) else line)
+    if len(parts) > 1:
+        known = [each for each in parts if name_key(each) in library]
+        parts = known or [each for each in parts if not (_ROLE.fullmatch(each) or each.islower())] or parts
+    if len(parts) > 1:
+        raise ValueError(f'it is not clear whether "{parts[0]}" or "{parts[1]}" is the name')
+    return parts[0]
 
 
 def _one_name(text: str, library: Mapping[str, str]) -> str:

@@ -14,10 +14,11 @@ from spkplug import Floats, Result, SpeakerCount, UsageError
 from spkplug_media.memory import InMemory
 from spkplug_media.workers import Workers, available_cores, one_blas_thread
 from spkplug_run import pipeline
-from spkplug_run.api import AnyInput, Options, as_input, reporting_to, split_options
+from spkplug_run.api import AnyInput, Options, as_inputs, reporting_to, split_options
 from spkplug_run.records import Job
-from spkplug_run.settings import MAX_SPEAKERS, speaker_count
+from spkplug_run.settings import MAX_SPEAKERS, AnyPath, as_path, speaker_count
 from spkplug_run.setup import Setup
+from spkplug_run.sidecars import Sidecars
 from spkplug_run.stages.results import results_of
 from spkplug_voices.library import Library
 
@@ -80,9 +81,7 @@ class Pipeline:
     ) -> Diarization:
         """Labels are names, or `unknown_N`. `hook` is called as pyannote's `ProgressHook` expects."""
         setup = self._setup_for(_count(num_speakers, min_speakers, max_speakers), hook, file)
-        audio = as_input(file)
-        path = Path(audio.name) if isinstance(audio, InMemory) else Path(audio).expanduser()
-        job = Job(path, path, audio if isinstance(audio, InMemory) else (path,), setup.settings.transcript)
+        job = self._job(as_inputs(file))
         with self._turn, one_blas_thread():
             recording = pipeline.process(setup, job, available_cores())
             (recording,) = pipeline.name_together([recording], setup, Workers())
@@ -102,6 +101,18 @@ class Pipeline:
     def to(self, device: object) -> Self:
         """Does nothing, since spkplug runs on the CPU. pyannote's callers expect it."""
         return self
+
+    def _job(self, inputs: list[AnyPath | InMemory]) -> Job:
+        """Its callers want the audio's own turns, so no transcript is looked for."""
+        settings = self._setup.settings
+        if len(inputs) != 1 and not (inputs and settings.multitrack):
+            raise UsageError("A Pipeline takes one recording at a time.")
+        transcript = settings.transcript or Result("")
+        if isinstance(audio := inputs[0], InMemory):
+            return Job(Path(audio.name), Path(audio.name), audio, transcript)
+        paths = tuple(as_path(each) for each in inputs if not isinstance(each, InMemory))
+        job = Job(paths[0], paths[0], paths, transcript)
+        return Sidecars(self._setup.components.registry).added_to(job) if paths[0].is_file() else job
 
     def _setup_for(
         self, count: SpeakerCount | None, hook: Callable[..., object] | None, file: object

@@ -12,11 +12,11 @@ import attrs
 
 from spkplug import InputError, Registry, Result, SpkplugError, Timing, UsageError, probe, read_all
 from spkplug.reading import Probe, readable
-from spkplug_media.folders import as_text, by_stem, files_under, folded, is_media, matching
+from spkplug_media.folders import as_text, by_stem, files_under, folded, is_media, matching, real_path
 from spkplug_media.memory import InMemory
 from spkplug_outputs.manifest import Manifests
 from spkplug_run.records import Job
-from spkplug_run.settings import AnyPath, Settings
+from spkplug_run.settings import AnyPath, Settings, as_path
 from spkplug_run.sidecars import Sidecars, is_sidecar
 
 log = logging.getLogger("spkplug")
@@ -49,7 +49,7 @@ class Search:
             if isinstance(each, InMemory):
                 found[Path(each.name)] = Job(Path(each.name), Path(Path(each.name).stem), each)
                 continue
-            named.add(root := self._usable(Path(each).expanduser()))
+            named.add(root := self._usable(as_path(each)))
             for job in self._under(root):
                 found.setdefault(job.path.parent.resolve() / job.path.name, job)
         media = [job for job in found.values() if job.media]
@@ -57,8 +57,8 @@ class Search:
             media = self._as_microphones(media)
         given = self._given(media)
         paired = {job: given.get(job) or self._beside(job, named) for job in media}
-        taken = {path.resolve() for path in paired.values() if isinstance(path, Path)}
-        spare = {path.resolve(): job.path.name for job in media for path in self._near(job)}
+        taken = {real_path(path) for path in paired.values() if isinstance(path, Path)}
+        spare = {real_path(path): job.path.name for job in media for path in self._near(job)}
         firsts = {job.path: job for job in media}
         jobs = []
         for job in found.values():
@@ -66,7 +66,7 @@ class Search:
                 jobs += (
                     [attrs.evolve(first, transcript=paired[first])] if (first := firsts.get(job.path)) else []
                 )
-            elif (real := job.path.resolve()) in taken:
+            elif (real := real_path(job.path)) in taken:
                 continue
             elif real in spare and job.path not in named:
                 self.skipped.setdefault(job.path, f"not the transcript chosen for {spare[real]}")

@@ -2,7 +2,8 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from pathlib import Path
 
 from spkplug import Result, name_key
 from spkplug_media.folders import folded
@@ -60,7 +61,7 @@ def report_advice(advice: Sequence[tuple[Recording, str]]) -> None:
         log.info(f"Nobody was named in {rest} more recordings. Their results list the best guesses.")
 
 
-def report_unused_hints(recordings: Sequence[Recording], setup: Setup) -> None:
+def report_unused_hints(recordings: Sequence[Recording], setup: Setup, failed: Collection[Path]) -> None:
     """--cast names that nothing points to, and corrections that found no speaker."""
     if setup.cast and not setup.library_names:
         speakers = [person.speaker for each in recordings for person in each.people]
@@ -70,13 +71,16 @@ def report_unused_hints(recordings: Sequence[Recording], setup: Setup) -> None:
             log.warning(f"--cast: nothing points to {', '.join(missing)}, so nobody has that name.")
     used = {line for each in recordings for line in each.corrections_used}
     stems = {folded(each.job.name) for each in recordings}
-    elsewhere = []
+    failed_stems, elsewhere = {folded(path.stem) for path in failed}, list[str]()
     for each in (each for each in setup.corrections if each.line not in used):
         where = f"{FILE}, line {each.line}: not applied, since"
+        on_track = f" on track {each.track}" if each.track else ""
         if folded(each.recording) not in stems:
-            elsewhere += [f"line {each.line} ({each.recording})"] * each.is_typed
+            elsewhere += [f"line {each.line} ({each.recording})"] * (
+                each.is_typed and folded(each.recording) not in failed_stems
+            )
         elif each.is_typed:
-            log.warning(f"{where} {each.recording} has no speaker {each.speaker}.")
+            log.warning(f"{where} {each.recording} has no speaker {each.speaker}{on_track}.")
         else:
             log.info(f"{where} it was made for another recording or audio track named {each.recording}.")
     if elsewhere:

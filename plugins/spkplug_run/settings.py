@@ -17,8 +17,14 @@ AnyTranscript = AnyPath | Result | Mapping[str, Any]
 MAX_SPEAKERS = 1000
 
 
+def as_path(path: AnyPath) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise UsageError(f"Expected a path, not {type(path).__name__}. Only `run` takes audio in memory.")
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path.expanduser raises for a file named ~draft.
+
+
 def _path(path: AnyPath | None) -> Path | None:
-    return None if path is None else Path(path).expanduser()
+    return None if path is None else as_path(path)
 
 
 def several(given: Any) -> tuple[Any, ...]:
@@ -30,6 +36,8 @@ def _transcript(given: AnyTranscript | None) -> Path | Result | None:
         from spkplug_formats import read_parsed
 
         return read_parsed(given, "transcript")
+    if not isinstance(given, Result | str | os.PathLike | None):
+        raise UsageError('`transcript` takes a path, a `Result`, or a dict such as {"segments": [...]}.')
     return given if isinstance(given, Result) else _path(given)
 
 
@@ -84,6 +92,7 @@ class Settings:
                 self.learn and not self.cache,
                 "--learn cuts its clips from the cached analysis, so it needs the cache.",
             ),
+            (self.output == "-", "For standard output, leave out -o and give --format."),
             (absent, f"--voices {self.voices}: no such folder."),
             (self.jobs is not None and self.jobs < 1, "--jobs must be 1 or more."),
             (self.jobs and self.scheduler, "--jobs is for this machine, so it does not go with --scheduler."),

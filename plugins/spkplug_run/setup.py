@@ -2,15 +2,14 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
 
 import attrs
 
-from spkplug import Components, Extractor, Labeler, NameResolver, Transcriber, UnavailableError, name_key
+from spkplug import Components, Extractor, Labeler, NameResolver, Transcriber, UnavailableError
 from spkplug_media import cache, store
 from spkplug_media.downloads import models_folder
 from spkplug_media.workers import Progress, Workers
-from spkplug_run.casts import given_name
+from spkplug_run.casts import given_name, near_misses
 from spkplug_run.records import Context, Job
 from spkplug_run.settings import Settings
 from spkplug_voices.corrections import Correction, load_corrections
@@ -59,11 +58,9 @@ class Setup:
                 transcriber.check_language(settings.language)
         names = library.names if library else {}
         cast = tuple(given_name(each, names) for each in settings.cast)
-        for name in (each for each in cast if names and name_key(each) not in names):
-            close = get_close_matches(name_key(name), names, 1)
+        for name, question in near_misses(cast if names else (), names).items():
             log.warning(
-                f"--cast {name}: not in {settings.voices}, so only words can give that name."
-                + "".join(f" Did you mean {names[each]}?" for each in close)
+                f"--cast {name}: not in {settings.voices}, so only words can give that name.{question}"
             )
         spelt = (
             name for clip in (library.clips if library else ()) if not clip.learned for name in clip.spans
@@ -93,7 +90,7 @@ class Setup:
         if not (files and settings.cache):
             cache.prepare(extractor)
         is_heavy = cache.get_ready(files, extractor, settings.track, settings.cache)
-        needs_all = settings.learn or any(job.cast_file for job in jobs)
+        needs_all = settings.learn or not jobs or any(job.cast_file for job in jobs)
         samples = (
             library.embed(extractor, workers, () if needs_all else self.cast, settings.cache)
             if library

@@ -71,12 +71,15 @@ class Correction:
         if result.media and track not in (None, result.media.track):
             return None
         same_stem = folded(self.recording) == folded(result.recording)
-        if self.content == content or (same_stem and self.is_typed):
+        if not (same_stem or self.content == content):
+            return None
+        sayers = {each.speaker for each in result.segments if self.quote and self.quote in each.text}
+        sayer = sayers.pop() if len(sayers) == 1 else None
+        if self.content == content and not result.media and sayer:
+            return sayer  # The same words may have been timed or numbered anew.
+        if self.content == content or self.is_typed:
             return self._by_time_or_id(result)
-        if same_stem and self.quote:
-            id = next((each.speaker for each in result.segments if self.quote in each.text), None)
-            return id if id and self._is_edited_copy(result, id) else None
-        return None
+        return sayer if sayer and self._is_edited_copy(result, sayer) else None
 
     def _by_time_or_id(self, result: Result) -> str | None:
         times = self.speaker_times()
@@ -112,16 +115,18 @@ def load_corrections(library: Library, encoding: str | None = None) -> list[Corr
     return current
 
 
-def add_correction(folder: Path, correction: Correction) -> None:
+def add_correction(folder: Path, correction: Correction, encoding: str | None = None) -> None:
     """The lines already there stay as they are. The caller holds the library's lock."""
-    sheet = _Sheet.read(folder / FILE)
+    sheet = _Sheet.read(folder / FILE, encoding)
     if correction not in list(filter(None, sheet.corrections))[-1:]:
         sheet.save([*sheet.rows, sheet.row_of(correction)])
 
 
-def rewrite_rows(folder: Path, change: Callable[[Correction], Correction | None]) -> None:
+def rewrite_rows(
+    folder: Path, change: Callable[[Correction], Correction | None], encoding: str | None = None
+) -> None:
     """Replace each line by what `change` makes of it, or drop it for None. The caller holds the lock."""
-    sheet, rows = _Sheet.read(folder / FILE), []
+    sheet, rows = _Sheet.read(folder / FILE, encoding), []
     for row, old in zip(sheet.rows, sheet.corrections, strict=True):
         if old is None or (new := change(old)) == old:
             rows.append(row)
@@ -180,7 +185,8 @@ def _parsed(columns: list[str], row: list[str], line: int) -> Correction:
     correction = Correction(**cells, line=line)
     if not re.fullmatch(r"[0-9]{0,4}", correction.track):
         raise ValueError("`track` is the number of an audio track, from 0")
-    if not correction.speaker_times() and re.fullmatch(r"unknown_\d+", correction.speaker):
+    has_times = bool(correction.speaker_times())
+    if correction.is_typed and not has_times and re.fullmatch(r"unknown_\d+", correction.speaker):
         raise ValueError("that number can change between runs; give the speaker as @TIME")
     return correction
 

@@ -9,9 +9,13 @@ from zlib import crc32
 from spkplug import Result
 from spkplug_media.recorded import MICROPHONES
 
-SAMPLED = 20  # Word pairs from each side of the conversation.
+SAMPLED, NAMES_SAMPLED = (
+    20,
+    8,
+)  # Word pairs from each side of the conversation, and names that the speaker says.
 # The shares of those pairs that an edit leaves. Another call repeats the agent's script, but not the caller.
-OWN_KEPT, OTHERS_KEPT = 0.7, 0.5
+OWN_KEPT, OTHERS_KEPT, NEARLY_ALL = 0.7, 0.5, 0.8
+_NAME_INITIALS = re.compile(r"(?<=[\w,] )\w\w")  # Two letters, so that a name's spelling may be mended.
 
 
 def content_of(result: Result) -> str:
@@ -26,26 +30,42 @@ def content_of(result: Result) -> str:
 
 
 def wording_of(result: Result, id: str, quote: str) -> str:
-    """Hashes of some word pairs that this speaker says outside `quote`, and of some that the others say."""
-    own = _pair_hashes(each.text.replace(quote, "") for each in result.segments if each.speaker == id)
-    others = _pair_hashes(each.text for each in result.segments if each.speaker != id)
-    return "pairs:" + "/".join("".join(_sample(side)) for side in (own, others))
+    """Hashes of word pairs that this speaker says outside `quote`, of the others' pairs, and of names."""
+    own = [each.text for each in result.segments if each.speaker == id]
+    others = [each.text for each in result.segments if each.speaker != id]
+    pairs = [_pair_hashes(text.replace(quote, "") for text in own), _pair_hashes(others)]
+    parts = [*(sorted(each)[:SAMPLED] for each in pairs), _name_hashes(own)[:NAMES_SAMPLED]]
+    return "pairs:" + "/".join(map("".join, parts))
 
 
 def keeps_wording(result: Result, wording: str) -> bool:
-    """Whether most of the pairs in a `wording_of` are still said, on both sides."""
-    said = _pair_hashes(each.text for each in result.segments)
-    sides = [re.findall(r"\w{6}", side) for side in wording.removeprefix("pairs:").split("/")]
-    return any(sides) and all(
-        len(said.intersection(side)) >= share * len(side)
-        for side, share in zip(sides, (OWN_KEPT, OTHERS_KEPT), strict=False)
+    """Whether this is an edited copy of the transcript that `wording` is from.
+
+    Two short calls may differ in little but the agent's name, so the names must stay too, unless the
+    other side says much, and nearly all of it is the same.
+    """
+    texts = [each.text for each in result.segments]
+    own, others, names, *_ = (
+        re.findall(r"\w{6}", part) for part in f"{wording}//".removeprefix("pairs:").split("/")
     )
+    said = _pair_hashes(texts)
+    own_kept, others_kept = len(said.intersection(own)), len(said.intersection(others))
+    if not (own or others) or own_kept < OWN_KEPT * len(own) or others_kept < OTHERS_KEPT * len(others):
+        return False
+    return others_kept >= NEARLY_ALL * SAMPLED or set(names) <= set(_name_hashes(texts))
 
 
 def _pair_hashes(texts: Iterable[str]) -> set[str]:
-    pairs = (pair for text in texts for pair in pairwise(re.findall(r"\w+", text.casefold())))
-    return {f"{crc32(' '.join(pair).encode()) >> 8:06x}" for pair in pairs}
+    """A line of one word counts as a pair too."""
+    lines = (re.findall(r"\w+", text.casefold()) for text in texts)
+    return {_hash(" ".join(pair)) for words in lines for pair in pairwise(words + [""] * (len(words) == 1))}
 
 
-def _sample(hashes: set[str]) -> list[str]:
-    return sorted(hashes)[:SAMPLED]
+def _name_hashes(texts: Iterable[str]) -> list[str]:
+    """Of the words that have a capital in mid-sentence, in order."""
+    initials = (found for text in texts for found in _NAME_INITIALS.findall(text) if found[0].isupper())
+    return list(dict.fromkeys(_hash(each.casefold()) for each in initials))
+
+
+def _hash(text: str) -> str:
+    return f"{crc32(text.encode(errors='replace')) >> 8:06x}"

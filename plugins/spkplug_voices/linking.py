@@ -13,6 +13,9 @@ from spkplug_voices.name_forms import LIKELY, compatible, name_words
 from spkplug_voices.neighbours import likely_pairs
 
 LINK_LOG_ODDS = 3.0  # A link must be 95% likely.
+SAME_VOICE_LOG_ODDS = (
+    3.0  # From here `enroll` and `--learn` take two voices for one, and so refuse two names.
+)
 COMPETING = 8  # While groups form, the prior assumes that a voice has at most this many competitors.
 SPLIT_PENALTY = 5.0  # The log odds against one person being two speakers of one recording.
 MIN_RELIABLE_SECONDS = 3.0  # With this much speech on both sides, one low score prevents a link.
@@ -76,7 +79,7 @@ def link(
 
 def alike(voices: int) -> float:
     """The `Extractor.compare` score that shows one person, where this many voices might match by chance."""
-    return LINK_LOG_ODDS + math.log(voices or 1)
+    return SAME_VOICE_LOG_ODDS + math.log(voices or 1)
 
 
 class _Linker:

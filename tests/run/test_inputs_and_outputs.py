@@ -222,3 +222,19 @@ def test_the_manifest_gives_the_command_again_and_holds_no_local_path(home, monk
     assert str(home) not in Path("out/.spkplug-manifest").read_text()
     command = command_line(*Manifests().command_of(Path("out/ep.json")))
     assert command == "spkplug run 'my shows' --cast 'Ada Lovelace' -o out"
+
+
+def test_recordings_with_one_stem_stay_apart_in_one_file(home):
+    for name in ("s1/ep", "s2/ep", "s2/other"):
+        write_transcript(home / f"in/{name}.json", LINES)
+    assert cli("run", "in", "-o", "all.rttm") == 0
+    assert [each.recording for each in spkplug.read_all("all.rttm")] == ["s1/ep", "s2/ep", "other"]
+
+
+def test_an_odd_name_or_a_link_to_itself_stops_nothing(home, capsys):
+    write_transcript(home / "~draft.json", LINES)
+    write_transcript(home / "in/ep.json", LINES)
+    Path("in/loop.srt").symlink_to("loop.srt")
+    assert cli("run", "~draft.json", "in", "-o", "out") == 1
+    assert "loop.srt: cannot be read" in capsys.readouterr().err
+    assert {path.name for path in Path("out").glob("[!.]*")} == {"~draft.json", "ep.json"}

@@ -119,3 +119,11 @@ def test_no_shipped_plugin_reaches_another_through_the_public_names():
         for node in ast.walk(ast.parse(path.read_bytes())) if "_pystruct" not in path.parts else ():
             if isinstance(node, ast.ImportFrom) and node.module == "spkplug":
                 assert not theirs & {each.name for each in node.names}, path
+
+
+def test_a_pipeline_uses_a_file_s_cast_but_not_its_subtitles(home):
+    record(home / "voices/Ada.wav", 5)
+    media = record(home / "ep.wav", 5, 10, subtitles=".srt")
+    Path("ep.cast.txt").write_text("Ben\n")
+    output = spkplug.Pipeline(voices="voices", registry=tone_registry())(media)
+    assert (output.labels(), output.result.segments[0].text) == (["unknown_1", "unknown_2"], "")

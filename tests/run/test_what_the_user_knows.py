@@ -39,6 +39,21 @@ def test_a_cast_file_as_people_type_it(tmp_path, encoding):
     assert read_cast(path, {}, None) == ["Hélène Roux", "Ben Day (2)", "Sam Lee, Jr."]
 
 
+@pytest.mark.parametrize(
+    "line", ["Host: Ada Day", "Ada Day - guest", "Ada Day: Co-Host", "Ada Day  # beekeeper"]
+)
+def test_a_role_is_no_part_of_a_name(tmp_path, line):
+    (path := tmp_path / "ep.cast.txt").write_text(line)
+    assert read_cast(path, {}, None) == ["Ada Day"]
+
+
+def test_a_line_with_two_possible_names_is_refused_unless_the_library_has_one(tmp_path):
+    (path := tmp_path / "ep.cast.txt").write_text("Ada Day - Lady Macbeth")
+    assert read_cast(path, {"ada day": "Ada Day"}, None) == ["Ada Day"]
+    with pytest.raises(spkplug.InputError, match="line 1"):
+        read_cast(path, {}, None)
+
+
 def test_each_recording_has_its_own_cast_and_a_bad_one_fails_alone(home):
     for stem, cast in (("a", "ADA LOVELACE"), ("b", "Ben Day"), ("c", "\nAda, Ben")):
         write_transcript(home / f"in/{stem}.en.json", TALK)
@@ -79,9 +94,10 @@ def test_show_notes_reach_the_resolver_and_are_no_input(home):
     ]
 
 
-def test_two_who_talk_with_each_other_never_share_a_name(home):
+@pytest.mark.parametrize("line", ["Well, yes.", "well yes"])
+def test_two_who_talk_with_each_other_never_share_a_name(home, line):
     record(home / "voices/Ada.wav", 5)
-    write_transcript(home / "ep.json", [(f"SPEAKER_0{n % 2}", "Well, yes.") for n in range(4)])
+    write_transcript(home / "ep.json", [(f"SPEAKER_0{n % 2}", line) for n in range(4)])
     result = run(record(home / "ep.wav", {5: 1, 7: 0.5}, 5, {5: 1, 7: 0.5}, 5), voices="voices")
     assert labels(result) == ["SPEAKER_00", "Ada"] * 2
 

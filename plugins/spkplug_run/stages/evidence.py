@@ -150,9 +150,13 @@ def _words(text: str) -> list[str]:
 def _partners(result: Result) -> dict[str, set[str]]:
     """Who talks with whom. A change in mid-sentence may be a diarizer's slip, so it does not count."""
     exchanges, changes = Counter[tuple[str, str]](), Counter[str]()
+    is_punctuated = any(ends_sentence(each.text) for each in result.segments)
     for before, after in pairwise(each for each in result.segments if each.speaker):
         one, other = str(before.speaker), str(after.speaker)
-        if one != other and (not before.text or ends_sentence(before.text) or after.text[:1].isupper()):
+        is_slip = (
+            is_punctuated and before.text and not ends_sentence(before.text) and after.text[:1].islower()
+        )
+        if one != other and not is_slip:
             exchanges.update([(one, other), (other, one)])
             changes.update([one, other])
     partners = defaultdict(set)

@@ -10,11 +10,12 @@ from spkplug import Candidate, Extractor, SpkplugError, Voiceprint, name_key
 from spkplug_media.workers import Workers
 from spkplug_run.records import Person, Recording, by_voice, everyone_in
 from spkplug_run.setup import Setup
-from spkplug_run.stages.naming import given
+from spkplug_run.stages.naming import stated_name
 from spkplug_voices.clips import CLIPS, changing, clean_clips, save
 from spkplug_voices.library import LEARNED, Library
 from spkplug_voices.linking import alike
 from spkplug_voices.name_forms import LIKELY, name_words
+from spkplug_voices.neighbours import likely_pairs
 
 log = logging.getLogger("spkplug")
 
@@ -55,6 +56,7 @@ def learn(
             chosen.append(rivals[0])
             continue
         log.warning(f"Did not learn {name}: {reason}. `spkplug enroll` settles it.")
+    chosen = _with_distinct_voices(chosen, extractor)
     tasks = [[(homes[each], each.id) for each in donors] for donors in chosen]
     outcomes = workers.map(partial(_cut, extractor), tasks, "Cutting clips", heavy=len(tasks) > 8)
     saved = {}
@@ -74,6 +76,17 @@ def learn(
             saved[speaker.label] = save(folder, clips, extractor, why)
         log.info(f"Learned {speaker.label} ({speaker.confidence:.3f}): {len(clips)} clips in {folder}")
     return saved
+
+
+def _with_distinct_voices(chosen: list[list[Person]], extractor: Extractor) -> list[list[Person]]:
+    """One voice under two names means that a label is wrong, as with subtitles over a commentary track."""
+    voices = [_voice(donors, extractor) for donors in chosen]
+    pairs = likely_pairs(voices, range(len(voices)), extractor, alike(len(voices)))
+    doubles = {one: other for _, first, second in pairs for one, other in ((first, second), (second, first))}
+    for one, other in sorted(doubles.items()):
+        name, rival = chosen[one][0].speaker.label, chosen[other][0].speaker.label
+        log.warning(f"Did not learn {name}: {rival} has the same voice. `spkplug enroll` settles it.")
+    return [donors for at, donors in enumerate(chosen) if at not in doubles]
 
 
 def _donors(group: Sequence[Person]) -> list[Person]:
@@ -100,7 +113,7 @@ def _donors(group: Sequence[Person]) -> list[Person]:
 
 def _own_confidence(each: Person) -> float:
     said = (hint.confidence for hint in each.said if hint.name == each.speaker.name)
-    return 1.0 if given(each) else max(said, default=0.0)
+    return 1.0 if stated_name(each) else max(said, default=0.0)
 
 
 def _is_full(name: str) -> bool:

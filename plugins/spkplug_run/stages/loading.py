@@ -1,4 +1,4 @@
-"""Load: open a recording's audio, and read its transcript, cast and show notes."""
+"""Load: open a recording's audio, and read its transcript, cast and show notes, which `sidecars` found."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -10,11 +10,12 @@ from spkplug_media.container import Track
 from spkplug_media.recorded import RecordedAudio, open_audio
 from spkplug_media.store import remembered
 from spkplug_media.subtitles import read_subtitles
-from spkplug_run.casts import read_cast
+from spkplug_run.casts import near_misses, read_cast
 from spkplug_run.records import Context, Inputs, Job
 from spkplug_run.setup import Setup
 
 MAX_NOTES = 20_000  # Characters from each source. Names come early, and long notes are mostly links.
+NAMES_CHECKED = 50  # Each is compared with the whole library.
 _INFO_FIELDS = ("title", "description", "uploader", "channel", "artist", "creator", "creators", "cast")
 
 
@@ -27,28 +28,30 @@ def load(job: Job, setup: Setup) -> Inputs:
         one_speaker = bool(settings.speakers and settings.speakers.most == 1)
         audio = open_audio(job.media, settings.track, settings.multitrack, not one_speaker, settings.cache)
         notices += audio.notices
-        if job.media_files and (transcript is None or settings.subtitle_track is not None):
+        if transcript is None or settings.subtitle_track is not None:
             transcript = _own_subtitles(audio, setup, notices)
     cast = list(setup.cast)
     if job.cast_file:
-        cast += read_cast(job.cast_file, setup.library_names, settings.encoding)
+        cast += (listed := read_cast(job.cast_file, setup.library_names, settings.encoding))
+        misses = near_misses(listed[:NAMES_CHECKED], setup.library_names, cutoff=0.85).items()
+        notices += [
+            f"its cast's {name} is not in the library.{question}" for name, question in misses if question
+        ]
     notes = [audio.info.notes if audio else "", *(_show_notes(path, settings.encoding) for path in job.notes)]
     context = Context(tuple(dict.fromkeys(cast)), "\n".join(each[:MAX_NOTES] for each in notes if each))
     return Inputs(job, audio, transcript, context, tuple(notices))
 
 
 def _own_subtitles(audio: RecordedAudio, setup: Setup, notices: list[str]) -> Result | None:
-    number, path = setup.settings.subtitle_track, Path(audio.media.path)
+    number, path = setup.settings.subtitle_track, audio.sources[0].path
     if number is None:
         if not (tracks := [each for each in audio.info.subtitles if each.is_text]):
             return None
         number = min(tracks, key=lambda track: _unlikely(track, setup.settings.language)).number
     try:
         key = ("subtitle text", audio.media.hash, number)
-        suffix, text = remembered(
-            key, lambda: attrs.astuple(read_subtitles(path, number)), setup.settings.cache
-        )
-        transcript = read_text(text, suffix, path.stem, setup.components.registry)
+        suffix, text = remembered(key, lambda: attrs.astuple(read_subtitles(path, number)), audio.cache)
+        transcript = read_text(text, suffix, Path(path.name).stem, setup.components.registry)
     except InputError as error:
         if setup.settings.subtitle_track is not None:
             raise

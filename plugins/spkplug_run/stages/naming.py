@@ -40,8 +40,11 @@ def name(recordings: Sequence[Recording]) -> list[Recording]:
     return with_people(recordings, named)
 
 
-def given(person: Person) -> Speaker | None:
-    """Ranks 1 and 2. A name that an earlier result inferred yields to the cast and to enrolled voices."""
+def stated_name(person: Person) -> Speaker | None:
+    """Ranks 1 and 2: their correction, or else their label, which may also be a microphone's name.
+
+    A label that an earlier result only inferred yields to the cast and to enrolled voices.
+    """
     if person.correction is not None:
         return Speaker(person.id, person.correction or None, float(bool(person.correction)), "correction")
     label = person.labelled
@@ -62,7 +65,7 @@ def enrolled_name(person: Person) -> str | None:
 
 def settled_name(person: Person) -> str | None:
     """A name from ranks 1 to 3, which the words cannot change."""
-    return speaker.name if (speaker := given(person)) else enrolled_name(person)
+    return speaker.name if (speaker := stated_name(person)) else enrolled_name(person)
 
 
 def own_best_name(person: Person) -> Candidate | None:
@@ -88,7 +91,7 @@ def _claims_of_one_voice(members: Sequence[Person]) -> list[list[Claim]]:
     # Weights are relative to the member who fits best, or the one link of a pair would count twice.
     best_fit = max(each.fit for each in members)
     if len(members) == 1:
-        shared = [] if given(members[0]) else list(members[0].said)
+        shared = [] if stated_name(members[0]) else list(members[0].said)
     else:
         shared = pooled(
             (each.content, attrs.evolve(hint, confidence=hint.confidence * (each.fit / best_fit)))
@@ -137,7 +140,7 @@ def _strength(claim: Claim, known: Sequence[str] = ()) -> tuple[int, float]:
 
 def _winners(people: Sequence[Person], claims: dict[Person, list[Claim]]) -> dict[Person, Speaker]:
     """The strongest claims choose first, and nobody takes the name of someone they talk with."""
-    speakers = {each: speaker for each in people if (speaker := given(each))}
+    speakers = {each: speaker for each in people if (speaker := stated_name(each))}
     taken = {each.id: name_key(speaker.name or "") for each, speaker in speakers.items()}
     claimants = [each for each in people if claims[each] and each not in speakers]
     for person in sorted(claimants, key=lambda each: _strength(claims[each][0]), reverse=True):
@@ -163,11 +166,11 @@ def _spelt_by_ear(members: Sequence[Person]) -> set[str]:
 
 def _is_corrected(person: Person) -> bool:
     """In `corrections.csv`, or in the earlier result that is this run's input."""
-    return bool((speaker := given(person)) and speaker.source == "correction")
+    return bool((speaker := stated_name(person)) and speaker.source == "correction")
 
 
 def _hints(person: Person) -> Sequence[Candidate]:
-    if not (speaker := given(person)):
+    if not (speaker := stated_name(person)):
         return person.said
     corrected = speaker.source == "correction"
     why = f"{'Corrected to' if corrected else 'Labelled'} {speaker.name or 'no name'}."

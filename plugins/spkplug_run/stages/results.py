@@ -19,6 +19,8 @@ def results_of(recordings: Sequence[Recording], setup: Setup) -> Iterator[Result
     numbers = _voice_numbers(recordings)
     contents = sorted({person.content for each in recordings for person in each.people})
     own = {"spkplug": _version(), "linked": hashlib.sha256(" ".join(contents).encode()).hexdigest()[:12]}
+    if setup.settings.encoding:  # `enroll` needs it to rewrite corrections.csv.
+        own["encoding"] = setup.settings.encoding
     for each in recordings:
         result = _result(each, setup.settings.min_confidence, numbers)
         yield attrs.evolve(result, pipeline={**own, **result.pipeline, **own})

@@ -39,7 +39,6 @@ class Archive:
     registry: Registry
     paths: dict[str, Path] = attrs.Factory(dict)
     _overviews: dict[str, tuple[str, Recording]] = attrs.Factory(dict)
-    _latest: tuple[str, str, Result] | None = None  # Its key, its revision and itself.
     _library_names: list[str] | None = None
 
     @classmethod
@@ -68,14 +67,7 @@ class Archive:
         return hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
 
     def result(self, key: str) -> Result:
-        revision, latest = self.revision([key]), self._latest
-        if not latest or latest[:2] != (key, revision):
-            latest = self._latest = key, revision, load(self.paths[key])
-        return latest[2]
-
-    def remember(self, key: str, result: Result) -> None:
-        """What an edit has just written needs no reading."""
-        self._latest = key, self.revision([key]), result
+        return load(self.paths[key])
 
     def revision(self, keys: Iterable[str]) -> str:
         """It changes whenever anybody writes one of these results."""

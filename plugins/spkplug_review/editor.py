@@ -57,7 +57,6 @@ class Editor:
             )
             if isinstance(record, Name):
                 archive.forget_library()
-        archive.remember(key, change.result)
         self._schedule_indexes(change.written)
         return change
 

@@ -97,6 +97,7 @@ class Maxent(TextResolver):
 
     def beliefs(self, scene: Scene) -> Iterator[Belief]:
         from spkplug_names.answers import Belief
+        from spkplug_names.calibration import CAST_OFFSET, talk_offsets
         from spkplug_names.network import normalised
 
         if self._networks is None:
@@ -105,12 +106,14 @@ class Maxent(TextResolver):
             found, odds = self._networks.weigh(scene)
             pairs = self._allowed(scene, _Pairs(found.speaker, found.name, odds, found.proof))
         weights = self.weights["features"]
-        scores = [
-            sum(weights.get(f, 0) * value for f, value in row.items()) for row in self._rows(scene, pairs)
-        ]
-        chances, _ = normalised(np.array(scores, float), pairs.speaker, len(scene.speakers), self._none)
+        rows = self._rows(scene, pairs)
+        scores = np.array([sum(weights.get(f, 0) * value for f, value in row.items()) for row in rows], float)
+        if self.augment and "dialogue.features" in self.weights:
+            scores += talk_offsets(scene)[pairs.speaker]
+            scores += CAST_OFFSET * (InCast.name in self.groups) * scene.listed[pairs.name]
+        chances, _ = normalised(scores, pairs.speaker, len(scene.speakers), self._none)
         # Equation 2 would make a lone candidate certain, so it faces a rival for which no feature fires.
-        chances = np.where(np.bincount(pairs.speaker)[pairs.speaker] == 1, sigmoid(np.array(scores)), chances)
+        chances = np.where(np.bincount(pairs.speaker)[pairs.speaker] == 1, sigmoid(scores), chances)
         for at, (speaker, name) in enumerate(zip(pairs.speaker.tolist(), pairs.name.tolist(), strict=True)):
             proof = (
                 self._proof(scene, speaker, name) if pairs.proof is None else scene.mentions[pairs.proof[at]]

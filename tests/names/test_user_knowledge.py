@@ -53,6 +53,7 @@ def test_spellings_and_notes_limit_nobody(evidence):
         ("Wolfgang", "Wolfi Gassler"),
         ("Ailsa Chan", "Ailsa Chang"),
         ("Ana García", "Ana García López"),
+        ("Yang Lee", "Li"),
         ("Bill Gaits", "William Gates"),
     ],
 )

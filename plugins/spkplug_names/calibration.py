@@ -1,0 +1,25 @@
+"""Corrections to the log odds of a name. Training on damaged copies leaves the model too unsure.
+
+The offsets are those that best fit transcripts which were held out of training.
+"""
+
+import numpy as np
+
+from spkplug import Floats
+from spkplug_names.scene import Scene
+
+LONG_TALK_TOKENS, FEW_SPEAKERS = 600, 4
+# Someone who talks at length among many speakers needs none.
+SHORT_TALK_OFFSET, LONG_TALK_OFFSET = 0.6, 1.0
+# No held-out recording was this short, so the offsets fade out below it.
+MIN_TOKENS = 200
+# Half of the casts in training are wrong, which is more than of those that people write.
+CAST_OFFSET = 0.5
+
+
+def talk_offsets(scene: Scene) -> Floats:
+    """For each speaker. A gloss gets none, because it hides whether a person is only discussed."""
+    tokens = np.bincount(scene.voices, scene.lengths)
+    long = LONG_TALK_OFFSET if len(scene.speakers) <= FEW_SPEAKERS else 0.0
+    weight = 0.0 if scene.language else min(1.0, float(tokens.sum()) / MIN_TOKENS)
+    return weight * np.where(tokens < LONG_TALK_TOKENS, SHORT_TALK_OFFSET, long)

@@ -15,6 +15,7 @@ from spkplug_edits.stored import speakers_in
 from spkplug_media.workers import Workers
 from spkplug_outputs.manifest import Manifests
 from spkplug_voices import journal
+from spkplug_voices.clips import clip_prefix
 from spkplug_voices.enrolling import MismatchError, enroll
 from spkplug_voices.library import Library, Voices
 from spkplug_voices.name_forms import compatible
@@ -63,8 +64,8 @@ def tell_library(
     )
     others = _same_person_elsewhere(path, result, speaker) if renaming else {}
     elsewhere = f"Renamed them in {counted(len(others), 'other result')} too." if others else ""
-    if renaming and speaker.source in FROM_LIBRARY:
-        rename(library, old, new, id)
+    if renaming and _is_the_library_s(speaker, result, library):
+        rename(library, old, new, id, result.pipeline.get("encoding"))
         if journal.has_entry(library.folder, id):
             hint = "If this voice is someone else, undo this and add --only-here."
             notices = [] if compatible(old, new) else [f"{old} is now {new} everywhere. {hint}"]
@@ -79,10 +80,17 @@ def tell_library(
     return Told(journal.has_entry(library.folder, id), f"{saved} {elsewhere}".strip(), others)
 
 
-def revert(folder: Path, step: Step, registry: Registry) -> list[str]:
+def revert(folder: Path, step: Step, result: Result, registry: Registry) -> list[str]:
     if not journal.has_entry(folder, step.id):
         return [f"{folder}: has no record of this edit, so the voice library was left as it is."]
-    return journal.revert(Library.scan(folder, registry), step.id)
+    return journal.revert(Library.scan(folder, registry), step.id, result.pipeline.get("encoding"))
+
+
+def _is_the_library_s(speaker: Speaker, result: Result, library: Library) -> bool:
+    """Whether the library's person of this name is this speaker. Words alone may have named a namesake."""
+    cut_here = (clip for clip in library.clips if clip.path.name.startswith(clip_prefix(result)))
+    names = {speaker.voice or "", *(name for clip in cut_here for name in clip.spans)}
+    return speaker.source in FROM_LIBRARY or name_key(speaker.label) in map(name_key, names)
 
 
 def _is_one_person(old: str, new: str, result: Result, library: Library, registry: Registry) -> bool:

@@ -78,7 +78,7 @@ class StoredEdits:
         if (aside := _aside(fresh, path)).is_file() and (stored := _edited_result(aside)):
             return aside, stored
         for source, stored in self._elsewhere.get(_identity(fresh), ()) if self._elsewhere else ():
-            if not _is_still_there(stored):
+            if not _is_a_copy(fresh, stored):
                 return source, stored
         return None
 
@@ -139,10 +139,16 @@ def _holds_unedited(path: Path, fresh: Result) -> bool:
     return False
 
 
-def _is_still_there(stored: Result) -> bool:
-    """If so, the fresh recording is a copy with a result of its own, and not the same file moved."""
+def _is_a_copy(fresh: Result, stored: Result) -> bool:
+    """Whether the stored result's media is still there, as another file. A copy gets a result of its own."""
+    if (
+        not stored.media
+        or not fresh.media
+        or Path(stored.media.path).resolve() == Path(fresh.media.path).resolve()
+    ):
+        return False
     with suppress(InputError):
-        return bool(stored.media and content_hash(Path(stored.media.path)) == stored.media.hash)
+        return content_hash(Path(stored.media.path)) == stored.media.hash
     return False
 
 

@@ -113,7 +113,8 @@ def undo(path: AnyPath, *, index: bool = True, registry: Registry | None = None)
         if not (steps := edits_of(before)):
             raise InputError(f"{path}: has no edit to undo.")
         step = steps[-1]
-        notices = people.revert(path.resolve().parent / step.voices, step, registry) if step.voices else []
+        library = path.resolve().parent / step.voices
+        notices = people.revert(library, step, before, registry) if step.voices else []
         after = _without(before, step)
         notices += rewrite(path, after, registry, index=False)
         remember(path, after)

@@ -78,7 +78,7 @@ def enroll(
     path = Path("RESULT.json" if isinstance(result, Result) else result)
     result = result if isinstance(result, Result) else read(result, registry=registry)
     library = Library.scan(Path(voices), registry)
-    earlier = load_corrections(library)
+    earlier = load_corrections(library, encoding := result.pipeline.get("encoding"))
     name = " ".join(as_text(name).split())
     name = library.names.get(name_key(name), name)
     meant = speakers_meant(result, speaker := as_text(speaker))
@@ -115,7 +115,7 @@ def enroll(
             correction = Correction.about(diarized, id, name, clip)
             correction = attrs.evolve(correction, content=content_of(result))
             if correction not in earlier[-len(ids) :]:  # It is there if this same enrolment was cut short.
-                add_correction(library.folder, correction)
+                add_correction(library.folder, correction, encoding)
                 journal.rows.append((correction, None))
     return Enrolled(name, saved, retired)
 

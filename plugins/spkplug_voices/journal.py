@@ -51,13 +51,13 @@ def has_entry(library: Path, id: str) -> bool:
     return _entry(library, id).is_file()
 
 
-def revert(library: Library, id: str) -> list[str]:
+def revert(library: Library, id: str, encoding: str | None = None) -> list[str]:
     """Undo what was recorded under `id`, keep any later changes, and say what could not be put back."""
     folder, notices = library.folder, []
     with changing(folder):
         saved = json.loads(_entry(folder, id).read_bytes())
         if saved["rows"]:
-            _restore_rows(folder, saved["rows"], saved["before"], saved["after"])
+            _restore_rows(folder, saved, encoding)
         # A clip's name says where it was cut from, so it is found even if its folder was renamed since.
         for clip in (clip for clip in library.clips if clip.path.name in saved["added"]):
             clip.path.unlink(missing_ok=True)
@@ -77,11 +77,12 @@ def revert(library: Library, id: str) -> list[str]:
     return notices
 
 
-def _restore_rows(folder: Path, rows: list[list[dict[str, Any]]], before: str | None, after: str) -> None:
+def _restore_rows(folder: Path, saved: dict[str, Any], encoding: str | None) -> None:
     """Byte for byte if nobody has touched the file since, and otherwise line by line."""
-    if _digest(_corrections(folder)) != after:
+    rows, before = saved["rows"], saved["before"]
+    if _digest(_corrections(folder)) != saved["after"]:
         earlier = {Correction(**new): Correction(**old) if old else None for new, old in rows}
-        rewrite_rows(folder, lambda row: earlier.get(row, row))
+        rewrite_rows(folder, lambda row: earlier.get(row, row), encoding)
     elif before is None:
         (folder / FILE).unlink(missing_ok=True)
     else:

@@ -12,7 +12,9 @@ from spkplug_voices.journal import Journal, recorded
 from spkplug_voices.library import Library
 
 
-def rename(library: Library, old: str, new: str, undo_id: str | None = None) -> None:
+def rename(
+    library: Library, old: str, new: str, undo_id: str | None = None, encoding: str | None = None
+) -> None:
     """If the library has a folder for `new` already, the old one goes inside it, so no file is replaced."""
     moves = _moves(library, old, new)
     with recorded(library.folder, undo_id) as journal:
@@ -20,7 +22,8 @@ def rename(library: Library, old: str, new: str, undo_id: str | None = None) -> 
             source.rename(target)
             journal.moved.append((source, target))
         if (library.folder / FILE).exists():
-            rewrite_rows(library.folder, lambda row: _renamed(row, old, new, library.folder, journal))
+            root = library.folder
+            rewrite_rows(root, lambda row: _renamed(row, old, new, root, journal), encoding)
 
 
 def _moves(library: Library, old: str, new: str) -> list[tuple[Path, Path]]:

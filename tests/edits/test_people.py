@@ -53,6 +53,21 @@ def test_renaming_a_person_renames_them_everywhere_and_so_does_undo(archive, nam
     assert files_in("out", "voices") == before
 
 
+def test_renaming_a_person_who_was_learned_here_renames_their_folder(home):
+    record(home / "ep.wav", (ADA, "I am Ada Lovlace."), BEN, subtitles=".srt")
+    assert cli("run", "ep.wav", "-o", "out", "--learn", *VOICES) == 0
+    edit("name", "@1", "Ada Lovelace", *VOICES)
+    assert [each.name for each in Path("voices").glob("[!.]*")] == ["Ada Lovelace"]
+
+
+def test_the_run_s_encoding_holds_for_the_corrections(home):
+    Path("voices").mkdir()
+    Path("voices/corrections.csv").write_bytes("recording,speaker,name\nep,@1,Jiří\n".encode("cp1250"))
+    assert cli("run", record(home / "ep.wav", ADA, BEN), "-o", "out", "--encoding", "cp1250", *VOICES) == 0
+    edit("name", "@7", "Ben", *VOICES)
+    assert labels(run("ep.wav", voices="voices")) == ["Jiří", "Ben"]
+
+
 def test_a_misspelling_joins_the_person_whom_the_library_has_already(archive, home):
     record(home / "voices/Ada Lovelace/own.wav", ADA)
     edit("name", "Ada Lovlace", "ada lovelace", *VOICES)

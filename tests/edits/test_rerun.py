@@ -51,6 +51,13 @@ def test_they_follow_a_moved_recording_but_not_a_copy(edited):
     assert who("out/2020/pilot.json") == EDITED
 
 
+def test_they_follow_the_same_file_to_a_new_place_in_the_output_folder(home):
+    assert cli("run", record(home / "shows/s1/ep.wav", ADA, BEN).parent, "-o", "out") == 0
+    edit("name", "@1", "Ada")
+    rerun()
+    assert who("out/s1/ep.json") == ["Ada", "unknown_2"]
+
+
 def test_another_recording_of_that_name_gets_none_and_none_are_lost(edited, home, capsys):
     shutil.move("shows/ep.wav", "kept.wav")
     record(home / "shows/ep.wav", BEN, CY, BEN)

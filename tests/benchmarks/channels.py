@@ -2,7 +2,7 @@
 
     python tests/benchmarks/channels.py TRAINING [RECORDINGS]
 
-TRAINING has voices.csv, voices/ and sounds/music/. Each kind of recording is made RECORDINGS times (4),
+TRAINING has voices.csv, voices/ and sounds/music/. Each kind of recording is made RECORDINGS times (3),
 about 80 s long, from voices of one corpus and gender. "wrong" is the share of the detected speech that has
 the wrong speaker, and "DER" the diarization error, both with overlap scored and no collar.
 """
@@ -194,7 +194,7 @@ def time_the_check(training, path):
             print(f"{kind}, {repeats * SECONDS // 60} min: {count} sources in {cost:.2f} CPU s")
 
 
-def main(training, count=4):
+def main(training, count=3):
     print(f"{'':38} {'wrong':>6} {'DER':>6} {'count':>6} | mix: wrong, DER")
     with tempfile.TemporaryDirectory() as scratch:
         for kinds, save in ((CALLS, save_call), (TRACKS, save_tracks)):

@@ -38,6 +38,19 @@ def microphone(rng: Generator, decibels: float, telephone: bool = False) -> Floa
     return signal.firwin2(129, hertz, gains, fs=SAMPLE_RATE).astype(np.float32)
 
 
+def telephone(samples: Floats, rng: Generator) -> Floats:
+    """Through a narrow-band line: 8 kHz, mostly without the bass, and mostly in 8-bit µ-law."""
+    band = [rng.choice([60, 200, 300, 300]), rng.uniform(3300, 3900)]
+    line = signal.sosfilt(
+        signal.butter(rng.choice([2, 4, 8]), band, "band", fs=SAMPLE_RATE, output="sos"), samples
+    )
+    line = signal.resample_poly(line, 1, 2).clip(-1, 1)
+    if rng.random() < 0.7:
+        codes = np.rint(np.log1p(255 * np.abs(line)) / np.log(256) * 127)
+        line = np.sign(line) * (256 ** (codes / 127) - 1) / 255
+    return signal.resample_poly(line, 2, 1)[: len(samples)].astype(np.float32)
+
+
 def coloured(samples: Floats, response: Floats) -> Floats:
     return signal.oaconvolve(samples, response, mode="same")
 

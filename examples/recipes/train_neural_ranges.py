@@ -1,9 +1,9 @@
 """Measure the range of each channel of CAM++, which the `neural` extractor quantises by.
 
-    python examples/recipes/train_neural_ranges.py MATERIAL EPISODES
+    python examples/recipes/train_neural_ranges.py MATERIAL EPISODES OUT
 
-MATERIAL and EPISODES are simulate.py's input and output. The outcome replaces
-plugins/spkplug_neural/data/ranges.npz, and probe.npz, which the quantised networks are checked against.
+MATERIAL and EPISODES are simulate.py's input and output. OUT gets ranges.npz, and probe.npz, which the
+quantised networks are checked against. Both ship in plugins/spkplug_neural/data/.
 """
 
 import sys
@@ -21,7 +21,7 @@ from spkplug_neural.campplus import convolutions
 from spkplug_neural.downloads import SEGMENTATION, SPEAKER
 from spkplug_neural.networks import ANSWERS, RANGES, embed_probe, segment_probe
 from spkplug_neural.runtime import Network
-from spkplug_neural.segmenter import opened
+from spkplug_neural.segmenter import without_sinc_layer
 
 CLIPS_OF_EACH_KIND = 120
 # A few clips' extremes are clipped, so that the steps are finer for the rest.
@@ -41,14 +41,14 @@ def clips(material: Path, episodes: Path, rng: np.random.Generator) -> Iterator[
             yield np.resize(samples, int(rng.uniform(0.4, 2) * SAMPLE_RATE))
 
 
-def save_answers() -> None:
-    segmentation = Network(opened(onnx.load(SEGMENTATION.path())).SerializeToString())
+def save_answers(path: Path) -> None:
+    segmentation = Network(without_sinc_layer(onnx.load(SEGMENTATION.path())).SerializeToString())
     np.savez(
-        ANSWERS, segment_probe=segment_probe(segmentation), embed_probe=embed_probe(Network(SPEAKER.path()))
+        path, segment_probe=segment_probe(segmentation), embed_probe=embed_probe(Network(SPEAKER.path()))
     )
 
 
-def main(material: Path, episodes: Path) -> None:
+def main(material: Path, episodes: Path, out: Path) -> None:
     model = onnx.load(SPEAKER.path())
     wanted, mean_only = {}, set()
     for number, layer in enumerate(convolutions(model)):
@@ -76,8 +76,9 @@ def main(material: Path, episodes: Path) -> None:
         ranges[key] = np.array(summary, np.float32)
         if key in mean_only:
             ranges[key][::2] = 0  # Zeros take no room.
-    np.savez_compressed(RANGES, **ranges)
-    save_answers()
+    out.mkdir(parents=True, exist_ok=True)
+    np.savez_compressed(out / RANGES.name, **ranges)
+    save_answers(out / ANSWERS.name)
 
 
 if __name__ == "__main__":

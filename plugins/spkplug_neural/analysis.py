@@ -9,28 +9,36 @@ from typing import TypeVar
 
 import numpy as np
 
-from spkplug import SAMPLE_RATE, Analysis, Array, Floats, Ints
+from spkplug import SAMPLE_RATE, Analysis, Array, Floats
 from spkplug.arrays import unit
-from spkplug_neural.networks import DIMENSIONS, Networks
-from spkplug_neural.segmentation import COLUMNS, blocks, segmented, windows, with_second_look
+from spkplug_neural.segmentation import COLUMNS, Segment, blocks, segmented, windows, with_extra_window
 from spkplug_neural.subsegments import cut_up
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 WINDOWS_AT_ONCE = 4
-# Past this many frames, a batch of clips is no faster.
-BATCH_FRAMES = 700
+# Past this many samples, a batch of clips is no faster.
+BATCH_SAMPLES = 7 * SAMPLE_RATE
 NOTHING: dict[str, Array] = {
     "activity": np.zeros((0, COLUMNS), np.uint8),
     "subsegments": np.zeros((0, 3), np.int32),
-    "heard": np.zeros((0, 2), np.float32),
-    "clips": np.zeros(0, np.int32),
+    "clips": np.zeros((0, 3), np.float32),
 }
 
 
-def analysis_of(networks: Networks, audio: Iterable[Floats], threads: int) -> Analysis:
-    """The calling thread decodes while the others run the networks."""
+def analysis_of(
+    audio: Iterable[Floats],
+    segmenter: Segment,
+    embed: Callable[[Floats], Floats],
+    thresholds: tuple[float, float],
+    threads: int,
+) -> Analysis:
+    """The arrays of `cut_up`, and `embeddings` [subsegments, dimensions].
+
+    `thresholds` are those of speech and of overlap. The calling thread decodes while the others run the
+    networks.
+    """
     samples, parts = 0, [NOTHING]
 
     def counted() -> Iterator[Floats]:
@@ -42,17 +50,17 @@ def analysis_of(networks: Networks, audio: Iterable[Floats], threads: int) -> An
     def clips(pool: Executor) -> Iterator[Floats]:
         stream = windows(counted())
         batches = iter(lambda: list(islice(stream, WINDOWS_AT_ONCE)), [])
-        heard = chain.from_iterable(_in_order(pool, partial(segmented, networks), batches, ahead=threads))
-        pairs = pairwise(chain([None], heard))
-        heard = chain.from_iterable(
-            _in_order(pool, partial(with_second_look, networks), pairs, ahead=2 * threads)
+        done = chain.from_iterable(_in_order(pool, partial(segmented, segmenter), batches, ahead=threads))
+        pairs = pairwise(chain([None], done))
+        done = chain.from_iterable(
+            _in_order(pool, partial(with_extra_window, segmenter), pairs, ahead=2 * threads)
         )
-        for arrays, own in _in_order(pool, cut_up, blocks(heard), ahead=threads):
+        for arrays, own in _in_order(pool, partial(cut_up, thresholds=thresholds), blocks(done), threads):
             parts.append(arrays)
             yield from own
 
     def embedded(batch: dict[int, Floats]) -> Iterable[tuple[int, Floats]]:
-        found = unit(np.nan_to_num(networks.speaker(np.stack(list(batch.values())))))
+        found = unit(np.nan_to_num(embed(np.stack(list(batch.values())))))
         return zip(batch, found.astype(np.float16), strict=True)
 
     with ThreadPoolExecutor(threads) as pool:
@@ -60,14 +68,8 @@ def analysis_of(networks: Networks, audio: Iterable[Floats], threads: int) -> An
             chain.from_iterable(_in_order(pool, embedded, _by_length(clips(pool)), ahead=4 * threads))
         )
     arrays = {key: np.concatenate([part[key] for part in parts]) for key in NOTHING}
-    vectors = np.array([found[number] for number in range(len(found))], np.float16).reshape(-1, DIMENSIONS)
-    return Analysis(samples / SAMPLE_RATE, arrays | _by_subsegment(vectors, arrays["clips"]))
-
-
-def _by_subsegment(vectors: Floats, counts: Ints) -> dict[str, Array]:
-    """`vectors` [subsegments, DIMENSIONS], and `subwindows`: the clips of each subsegment with several."""
-    means = unit(np.add.reduceat(vectors, np.cumsum(counts) - counts, dtype=np.float32))
-    return {"vectors": means.astype(np.float16), "subwindows": vectors[np.repeat(counts > 1, counts)]}
+    embeddings = np.array([found[number] for number in range(len(found))] or np.zeros((0, 1)), np.float16)
+    return Analysis(samples / SAMPLE_RATE, arrays | {"embeddings": embeddings})
 
 
 def _by_length(clips: Iterable[Floats]) -> Iterator[dict[int, Floats]]:
@@ -75,7 +77,7 @@ def _by_length(clips: Iterable[Floats]) -> Iterator[dict[int, Floats]]:
     waiting: dict[int, dict[int, Floats]] = defaultdict(dict)
     for number, clip in enumerate(clips):
         waiting[len(clip)][number] = clip
-        if len(waiting[len(clip)]) * len(clip) >= BATCH_FRAMES:
+        if len(waiting[len(clip)]) * len(clip) >= BATCH_SAMPLES:
             yield waiting.pop(len(clip))
     yield from waiting.values()
 

@@ -1,72 +1,86 @@
 """What the labeler sees: each segment against each candidate."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from spkplug import Cast, Floats, Observations
 from spkplug.arrays import sigmoid, softmax, unit
-from spkplug_neural.clustering import Clusters, cluster_embeddings
-from spkplug_neural.networks import DIMENSIONS
+from spkplug_neural.clustering import Clusters, cluster_embeddings, confidence_features, reassigned
 from spkplug_neural.overlap import unmixed
-from spkplug_neural.scoring import SMALL_CAST, belonging, log_odds, match_features, speech_features
+from spkplug_neural.scorers import Scorers
+from spkplug_neural.scoring import SMALL_CAST, Voices, cluster_odds, match_features
 from spkplug_neural.segments import Segments, reliability
 
-# From a large cast, only those who resemble some voice in the recording stay candidates.
+# From a large cast, only those who resemble some cluster stay candidates.
 RESEMBLING_LOG_ODDS = -4.0
-# The share of the speech that is taken to be strangers' before anything is heard.
+# The prior share of the speech that is strangers'.
 STRANGERS_SHARE = 0.4
-# A second, stricter clustering keeps apart the similar voices that the first may join.
-STRICTNESS = 0.13
-FEATURES = 39
+
+# A column is zero but for the candidates that its prefix names. A speaker is a name or a stranger.
+EVIDENCE_NAMES = (
+    "speaker.segment",
+    *("speaker.cluster", "speaker.cluster*posterior", "speaker.cluster*alone"),
+    *("speaker.subcluster", "speaker.subcluster*posterior", "speaker.subcluster*alone"),
+    *("name.cosine", "name.cosine*reliability", "name.cosine*overlapped", "name.linked-cosine"),
+    *("name.cluster-cosine", "name.cluster-odds", "name.subcluster-cosine", "name.subcluster-odds"),
+    "name.present",
+    *("stranger.bias", "stranger.reliability", "stranger.cluster-reliability", "stranger.cluster-fit"),
+    *("stranger.overlapped", "stranger.no-cast"),
+    *("silence.bias", "silence.posterior", "silence.peak", "silence.length", "silence.posterior*length"),
+    *("silence.voiced", "silence.unvoiced", "silence.overlapped", "silence.overlap*overlapped"),
+    *("silence.channel*overlapped", "silence.voiced*overlapped", "silence.speech-odds"),
+    *("silence.cluster-fit", "silence.cluster-reliability", "silence.cluster-silence"),
+    *("silence.cluster-voiced", "silence.best-name"),
+)
+CANDIDATES: dict[str, slice | int] = {
+    "speaker": slice(0, -1),
+    "name": slice(0, -2),
+    "stranger": -2,
+    "silence": -1,
+}
+Columns = Iterator[tuple[str, Floats]]
 
 
-def observations_of(segments: Segments, cast: Cast) -> Observations:
-    names = tuple(cast)
+def observations_of(segments: Segments, cast: Cast, scorers: Scorers, threshold: float) -> Observations:
+    """`threshold` is that of the clustering."""
     if not len(segments):
-        return _no_observations(names)
-    segments = unmixed(segments)
-    groupings = groups, _ = cluster_embeddings(segments), cluster_embeddings(segments, STRICTNESS)
-    voices = np.array([voice.vector for voice in cast.values()], np.float32).reshape(-1, DIMENSIONS)
-    enrolled = np.array([voice.seconds for voice in cast.values()])
-    belongs = [belonging(each, voices, enrolled) for each in groupings]
-    kept = (np.vstack(belongs).max(axis=0) > RESEMBLING_LOG_ODDS) | (len(names) <= SMALL_CAST)
-    voices, enrolled, belongs = voices[kept], enrolled[kept], [each[:, kept] for each in belongs]
+        return _no_observations(tuple(cast), segments.vectors)
+    segments = unmixed(segments, scorers, threshold)
+    clusters, members = cluster_embeddings(segments, scorers, threshold)
+    # Subclusters keep apart the similar speakers that a cluster may join.
+    levels = {"cluster": clusters, "subcluster": reassigned(segments, members, scorers)}
+    voices = Voices.of(list(cast.values()), segments.vectors.shape[1])
+    odds = {level: cluster_odds(each, voices, scorers) for level, each in levels.items()}
+    kept = (np.vstack(list(odds.values())).max(axis=0) > RESEMBLING_LOG_ODDS) | (len(cast) <= SMALL_CAST)
+    voices = Voices(voices.vectors[kept], voices.seconds[kept], voices.narrow[kept])
+    odds = {level: each[:, kept] for level, each in odds.items()}
 
-    cosines = segments.vectors @ voices.T
-    prior = np.log((1 - STRANGERS_SHARE) / STRANGERS_SHARE / max(len(names), 1))
-    alone = log_odds("match", match_features(cosines, segments.seconds, enrolled)) + prior
-    signs = speech_features(segments)
-    speech = log_odds("speech", signs)
-    probabilities = np.column_stack([_or_stranger(alone) * sigmoid(speech)[:, None], sigmoid(-speech)])
-
-    speakers = [np.log(_or_stranger(alone) + 1e-3)]
-    named = _name_features(segments, voices, cosines)
-    for each, odds in zip(groupings, belongs, strict=True):
-        together = np.log(each.averaged(_or_stranger(odds)) + 1e-3)
-        speakers += [together, together * each.shares[:, :1], together * segments.alone[:, None]]
-        named += [each.averaged(unit(each.sums) @ voices.T), each.averaged(np.tanh(odds / 4))]
-    named.append(np.tanh(np.vstack(belongs).max(axis=0, keepdims=True) / 4))
-    # Which speaker it is must not bear on whether it is speech, so the likeliest scores zero.
-    speakers = [each - each.max(axis=1, keepdims=True) for each in speakers]
-    evidence = np.zeros((len(segments), len(voices) + 2, FEATURES), np.float32)
-    columns = iter(range(FEATURES))
-    blocks: list[tuple[slice | int, list[Floats]]] = [
-        (slice(0, -1), speakers),
-        (slice(0, -2), named),
-        (-2, _stranger_features(segments, groups, len(names))),
-        (-1, _silence_features(segments, groups, signs, speech, alone)),
-    ]
-    for candidates, features in blocks:
-        for feature in features:
-            evidence[:, candidates, next(columns)] = feature
+    prior = np.float32(np.log((1 - STRANGERS_SHARE) / STRANGERS_SHARE / max(len(cast), 1)))
+    matches, speech = (
+        scorers.linear("match", match_features(segments, voices)) + prior,
+        segments.speech(scorers),
+    )
+    probabilities = np.column_stack([_or_stranger(matches) * speech[:, None], 1 - speech])
+    evidence = np.zeros((*probabilities.shape, len(EVIDENCE_NAMES)), np.float32)
+    for kind, columns in {
+        "speaker": _speaker_columns(segments, matches, levels, odds),
+        "name": _name_columns(segments, voices.vectors, levels, odds),
+        "stranger": _stranger_columns(segments, clusters, len(cast)),
+        "silence": _silence_columns(segments, clusters, matches, scorers),
+    }.items():
+        for name, column in columns:
+            evidence[:, CANDIDATES[kind], EVIDENCE_NAMES.index(f"{kind}.{name}")] = column
+    sure = scorers.log_odds("confidence", confidence_features(segments, clusters, levels["subcluster"]))
     return Observations(
-        names=tuple(name for name, keep in zip(names, kept, strict=True) if keep),
+        names=tuple(name for name, keep in zip(cast, kept, strict=True) if keep),
         spans=segments.spans,
         probabilities=probabilities,
         decision=probabilities.argmax(axis=1),
         evidence=evidence,
         vectors=segments.vectors,
-        groups=groups.best,
-        group_confidences=groups.shares[:, 0],
+        groups=clusters.best,
+        group_confidences=sigmoid(sure),
         same=segments.same,
         different=segments.different,
     )
@@ -77,45 +91,73 @@ def _or_stranger(odds: Floats) -> Floats:
     return softmax(np.pad(odds, [(0, 0), (0, 1)]))
 
 
-def _name_features(segments: Segments, voices: Floats, cosines: Floats) -> list[Floats]:
+def _against_the_best(probabilities: Floats) -> Floats:
+    """Which speaker it is must not bear on whether it is speech, so the likeliest scores zero."""
+    scores = np.log(probabilities + 1e-3)
+    return np.asarray(scores - scores.max(axis=1, keepdims=True))
+
+
+def _speaker_columns(
+    segments: Segments, matches: Floats, levels: dict[str, Clusters], odds: dict[str, Floats]
+) -> Columns:
+    yield "segment", _against_the_best(_or_stranger(matches))
+    for level, clusters in levels.items():
+        yield level, (scores := _against_the_best(clusters.averaged(_or_stranger(odds[level]))))
+        yield f"{level}*posterior", scores * clusters.posteriors[:, :1]
+        yield f"{level}*alone", scores * segments.alone[:, None]
+
+
+def _name_columns(
+    segments: Segments, voices: Floats, levels: dict[str, Clusters], odds: dict[str, Floats]
+) -> Columns:
+    yield "cosine", (cosines := segments.vectors @ voices.T)
+    yield "cosine*reliability", cosines * reliability(segments.seconds)[:, None]
+    yield "cosine*overlapped", cosines * (1 - segments.alone[:, None])
     linked = segments.weighted
     here, there = np.vstack([segments.same, segments.same[:, ::-1]]).T
-    np.add.at(linked, here, 0.5 * segments.weighted[there])
-    trust, shared = reliability(segments.seconds)[:, None], 1 - segments.alone[:, None]
-    return [cosines, cosines * trust, cosines * shared, unit(linked) @ voices.T]
+    np.add.at(linked, here, 0.5 * linked[there])
+    yield "linked-cosine", unit(linked) @ voices.T
+    for level, clusters in levels.items():
+        yield f"{level}-cosine", clusters.averaged(unit(clusters.sums) @ voices.T)
+        yield f"{level}-odds", clusters.averaged(np.tanh(odds[level] / 4))
+    yield "present", np.tanh(np.vstack(list(odds.values())).max(axis=0, keepdims=True) / 4)
 
 
-def _stranger_features(segments: Segments, groups: Clusters, cast_size: int) -> list[Floats]:
-    trust, ones = reliability(segments.seconds), np.ones(len(segments))
-    known = groups.averaged(reliability(groups.seconds))
-    return [ones, trust, known, groups.fits[:, 0], 1 - segments.alone, (not cast_size) * ones]
+def _stranger_columns(segments: Segments, clusters: Clusters, cast_size: int) -> Columns:
+    yield "bias", np.ones(1)
+    yield "reliability", reliability(segments.seconds)
+    yield "cluster-reliability", clusters.averaged(reliability(clusters.seconds))
+    yield "cluster-fit", clusters.fits[:, 0]
+    yield "overlapped", 1 - segments.alone
+    yield "no-cast", np.full(1, float(not cast_size))
 
 
-def _silence_features(
-    segments: Segments, groups: Clusters, signs: Floats, speech: Floats, names: Floats
-) -> list[Floats]:
-    """Laughter and music resemble no voice that speaks for long, and they resemble each other."""
-    doubt = np.bincount(groups.choices[:, 0], segments.seconds * sigmoid(-speech), len(groups.sums))
-    return [
-        np.ones(len(segments)),
-        *signs.T,
-        np.tanh(speech / 3),
-        groups.fits[:, 0],
-        groups.averaged(reliability(groups.seconds)),
-        groups.averaged(doubt / (groups.seconds + 0.1)),
-        groups.averaged(np.tanh(log_odds("voiced", unit(groups.sums)) / 4)),
-        np.tanh(names.max(axis=1, initial=-20) / 4),
-    ]
+def _silence_columns(segments: Segments, clusters: Clusters, matches: Floats, scorers: Scorers) -> Columns:
+    """Laughter and music resemble no voice that speaks for long."""
+    speech, own, count = (
+        segments.speech(scorers).clip(1e-6, 1 - 1e-6),
+        clusters.choices[:, 0],
+        len(clusters.sums),
+    )
+    silent, whole = (np.bincount(own, segments.seconds * each, count) for each in (1 - speech, 1))
+    yield "bias", np.ones(1)
+    yield from segments.speech_features().items()
+    yield "speech-odds", np.tanh(np.log(speech / (1 - speech)) / 3)
+    yield "cluster-fit", clusters.fits[:, 0]
+    yield "cluster-reliability", clusters.averaged(reliability(clusters.seconds))
+    yield "cluster-silence", clusters.averaged(silent / (whole + 0.1))
+    yield "cluster-voiced", clusters.averaged(np.tanh(scorers.voiced(unit(clusters.sums)) / 4))
+    yield "best-name", np.tanh(matches.max(axis=1, initial=-20) / 4)
 
 
-def _no_observations(names: tuple[str, ...]) -> Observations:
+def _no_observations(names: tuple[str, ...], vectors: Floats) -> Observations:
     candidates, no_labels = len(names) + 2, np.zeros(0, int)
     return Observations(
         names=names,
         spans=np.zeros((0, 2)),
         probabilities=np.zeros((0, candidates)),
         decision=no_labels,
-        evidence=np.zeros((0, candidates, FEATURES), np.float32),
-        vectors=np.zeros((0, DIMENSIONS), np.float32),
+        evidence=np.zeros((0, candidates, len(EVIDENCE_NAMES)), np.float32),
+        vectors=vectors,
         groups=no_labels,
     )

@@ -1,6 +1,7 @@
-"""Load the networks, in 8 bits where this processor gives the same answers."""
+"""Load the networks, in 8 bits where this processor and this onnxruntime give the same answers."""
 
 import hashlib
+import logging
 import platform
 import threading
 from collections.abc import Callable
@@ -9,7 +10,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import attrs
 import numpy as np
 
 from spkplug import Floats, ModelError, OutputError, cache_folder
@@ -17,34 +17,22 @@ from spkplug.arrays import unit
 from spkplug.files import atomic_write
 from spkplug_media.decode import Audio
 from spkplug_media.filterbank import log_mel
-from spkplug_neural.runtime import Network
-from spkplug_neural.segmenter import Segmenter, opened
+from spkplug_neural.runtime import Network, runtime_version
+from spkplug_neural.segmenter import Segmenter, without_sinc_layer
+
+log = logging.getLogger("spkplug")
 
 DATA = Path(__file__).parent / "data"
 RANGES = DATA / "ranges.npz"
-REFINER = DATA / "refiner.onnx"
 # A clip, and what the networks answer to it in float.
 PROBE, ANSWERS = DATA / "probe.opus", DATA / "probe.npz"
-DIMENSIONS = 192
 # The lowest mean cosine between the two precisions' answers that counts as agreeing.
 AGREEMENT = 0.95
 # Raise this when the 8-bit graphs change, so that they are built again.
-BUILD = 2
+BUILD = 3
 
-_loading = threading.Lock()
-
-
-@attrs.frozen
-class Networks:
-    segmenter: Segmenter
-    refiner: Network
-    speaker: Network
-
-
-def load_networks(segmentation: Path, speaker: Path, int8: bool) -> Networks:
-    """Loaded once in a process."""
-    with _loading:
-        return _load(segmentation, speaker, int8)
+# Hold it around the cached loaders, so that threads do not each build the same network.
+loading = threading.Lock()
 
 
 @cache
@@ -54,23 +42,27 @@ def file_hash(path: Path) -> str:
 
 
 @cache
-def _load(segmentation: Path, speaker: Path, int8: bool) -> Networks:
-    return Networks(load_segmenter(segmentation, int8), Network(REFINER), load_speaker(speaker, int8))
-
-
 def load_segmenter(path: Path, int8: bool) -> Segmenter:
-    fast = _in_8_bits(path, _quantised_segmentation, segment_probe) if int8 else None
-    return Segmenter(fast or _in_float(path, lambda: _rebuilt(path, opened)))
+    fast = _in_8_bits(path, _quantised_segmenter, segment_probe) if int8 else None
+    return Segmenter(fast or _in_float(path, without_sinc_layer))
 
 
-def load_speaker(path: Path, int8: bool) -> Network:
-    fast = _in_8_bits(path, _quantised_speaker, embed_probe) if int8 else None
-    return fast or _in_float(path, lambda: path)
+@cache
+def load_embedder(path: Path, int8: bool) -> Network:
+    """Only CAM++ can be run in 8 bits."""
+    fast = _in_8_bits(path, _quantised_campplus, embed_probe) if int8 else None
+    return fast or _in_float(path, _averaging_real_frames)
 
 
-def _in_float(path: Path, source: Callable[[], Path | bytes]) -> Network:
+def filterbanks(clips: Floats) -> Floats:
+    """[clips, frames, 80]: Kaldi's log mel energies, less each clip's mean."""
+    features = np.stack([log_mel(clip) for clip in clips])
+    return np.asarray(features - features.mean(axis=1, keepdims=True))
+
+
+def _in_float(path: Path, change: Callable[[Any], Any]) -> Network:
     try:
-        return Network(source())
+        return Network(_rebuilt(path, change))
     except Exception as error:  # The errors of onnx and onnxruntime share no base class.
         raise ModelError(f"{path}: damaged, or not this ONNX network. Delete it or replace it.") from error
 
@@ -78,9 +70,9 @@ def _in_float(path: Path, source: Callable[[], Path | bytes]) -> Network:
 def _in_8_bits(
     path: Path, quantise: Callable[[Any], Any], probe: Callable[[Network], Floats]
 ) -> Network | None:
-    """Built and checked once for each machine. None if anything is amiss."""
-    key = f"{file_hash(path)} {file_hash(RANGES)} {BUILD} {platform.node()} {platform.machine()}"
-    cached = cache_folder() / "networks" / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.int8"
+    """Built and checked once for each machine. None, with a warning, if anything is amiss."""
+    key = (file_hash(path), file_hash(RANGES), BUILD, runtime_version(), platform.node(), platform.machine())
+    cached = cache_folder() / "networks" / f"{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}.int8"
     with suppress(Exception):
         stored = cached.read_bytes()
         if hashlib.sha256(stored[32:]).digest() == stored[:32]:
@@ -90,9 +82,14 @@ def _in_8_bits(
         network = Network(graph, optimise=False)
         with np.load(ANSWERS) as answers:
             agreement = np.mean((unit(probe(network)) * unit(answers[probe.__name__])).sum(axis=-1))
+        cause = None if agreement >= AGREEMENT else "it gives other answers on this processor"
     except Exception:
-        return None
-    if not agreement >= AGREEMENT:
+        cause = f"onnxruntime {runtime_version()} cannot run it"
+    if cause:
+        log.warning(
+            f"{path.name} runs in float, which is slower, because in 8 bits {cause}. "
+            "`--set extractor.int8=false` skips the attempt."
+        )
         return None
     with suppress(OutputError), atomic_write(cached) as file:
         file.write(hashlib.sha256(graph).digest() + graph)
@@ -105,13 +102,26 @@ def _rebuilt(path: Path, change: Callable[[Any], Any]) -> bytes:
     return bytes(change(onnx.load(path)).SerializeToString())
 
 
-def _quantised_segmentation(model: Any) -> Any:
+def _averaging_real_frames(model: Any) -> Any:
+    """Before 1.29, onnxruntime divides a window that overhangs the input by the whole kernel's size.
+
+    Where there is no padding, not counting it means the same, and every version gets that right.
+    """
+    for node in model.graph.node:
+        settings = {each.name: each for each in node.attribute}
+        padded = "pads" in settings and any(settings["pads"].ints)
+        if node.op_type == "AveragePool" and "count_include_pad" in settings and not padded:
+            settings["count_include_pad"].i = 0
+    return model
+
+
+def _quantised_segmenter(model: Any) -> Any:
     from spkplug_neural.lstm_int8 import with_quantised_lstms
 
-    return with_quantised_lstms(opened(model))
+    return with_quantised_lstms(without_sinc_layer(model))
 
 
-def _quantised_speaker(model: Any) -> Any:
+def _quantised_campplus(model: Any) -> Any:
     from spkplug_neural.campplus import convolutions
     from spkplug_neural.campplus_int8 import quantised
 
@@ -120,14 +130,14 @@ def _quantised_speaker(model: Any) -> Any:
 
 
 @cache
-def _probe() -> Floats:
+def probe_samples() -> Floats:
     return Audio(PROBE).samples()
 
 
 def segment_probe(network: Network) -> Floats:
-    return Segmenter(network)([_probe()])[0]
+    return Segmenter(network)([probe_samples()])
 
 
 def embed_probe(network: Network) -> Floats:
-    clips = log_mel(_probe())[:300].reshape(2, 150, -1)
+    clips = log_mel(probe_samples())[:300].reshape(2, 150, -1)
     return network(clips - clips.mean(axis=1, keepdims=True))

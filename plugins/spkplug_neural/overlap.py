@@ -1,27 +1,29 @@
-"""Tell the two voices of a mixture apart. Two at once embed close to the sum of their embeddings."""
+"""Tell the two speakers of overlapped speech apart. It embeds close to the sum of their embeddings."""
 
 import attrs
 import numpy as np
 
-from spkplug import Floats
-from spkplug.arrays import totals, unit
+from spkplug import Floats, Ints
+from spkplug.arrays import unit
 from spkplug_neural.clustering import cluster_embeddings
+from spkplug_neural.scorers import Scorers
 from spkplug_neural.segments import Segments
 
 TOUCHING_SECONDS = 0.02
-# Not all of the clearer voice is taken out, since it may have been mistaken for the other.
+# Not all of the clearer speaker is taken out, since they may have been mistaken for the other.
 REMOVAL = 0.8
-# How fast a subwindow loses weight with its cosine to the clearer voice.
-AVERSION = 8.0
-ROWS_AT_ONCE = 20_000
 
 
-def unmixed(segments: Segments) -> Segments:
-    return _without_the_clearer_voice(_continued(segments)) if (segments.alone < 1).any() else segments
+def unmixed(segments: Segments, scorers: Scorers, threshold: float) -> Segments:
+    if (segments.alone == 1).all():
+        return segments
+    segments = _continued(segments)
+    clusters, _ = cluster_embeddings(segments, scorers, threshold)
+    return _without_the_clearer_speaker(segments, unit(clusters.sums), clusters.choices[:, 0])
 
 
 def _continued(segments: Segments) -> Segments:
-    """A segment under another voice borrows from the segments of its turn that touch it."""
+    """An overlapped segment's embedding is averaged with those of its channel that touch it."""
     earlier, later = segments.same.T
     touching = segments.same[np.abs(segments.spans[later, 0] - segments.spans[earlier, 1]) < TOUCHING_SECONDS]
     here, there = np.vstack([touching, touching[:, ::-1]]).T
@@ -32,24 +34,10 @@ def _continued(segments: Segments) -> Segments:
     return attrs.evolve(segments, vectors=unit(sums), seconds=seconds)
 
 
-def _without_the_clearer_voice(segments: Segments) -> Segments:
-    groups = cluster_embeddings(segments)
+def _without_the_clearer_speaker(segments: Segments, centroids: Floats, members: Ints) -> Segments:
     under, over, shares = segments.overlaps()
     order = np.argsort(shares, kind="stable")  # Of several, the one that covers most is written last.
-    voices = np.zeros_like(segments.vectors)
-    voices[under[order]] = unit(groups.sums)[groups.choices[over[order], 0]]
-    vectors = unit(segments.vectors + _towards_its_own_subwindows(segments, voices))
-    along = (vectors * voices).sum(axis=1).clip(0) * np.minimum(2 * (1 - segments.alone), 1) * REMOVAL
-    return attrs.evolve(segments, vectors=unit(vectors - along[:, None] * voices))
-
-
-def _towards_its_own_subwindows(segments: Segments, voices: Floats) -> Floats:
-    """How each vector moves when its subwindows count less the more they sound like its row of `voices`."""
-    weighted, plain = np.zeros((2, *voices.shape), np.float32)
-    for first in range(0, len(segments.windowed), ROWS_AT_ONCE):
-        rows = slice(first, first + ROWS_AT_ONCE)
-        subwindows, owners = segments.subwindows[rows].astype(np.float32), segments.windowed[rows]
-        weights = np.exp(-AVERSION * (subwindows * voices[owners]).sum(axis=1, keepdims=True))
-        weighted += totals(weights * subwindows, owners, len(voices))
-        plain += totals(subwindows, owners, len(voices))
-    return unit(weighted) - unit(plain)
+    clearer = np.zeros_like(segments.vectors)
+    clearer[under[order]] = centroids[members[over[order]]]
+    along = (segments.vectors * clearer).sum(axis=1).clip(0) * np.minimum(2 * (1 - segments.alone), 1)
+    return attrs.evolve(segments, vectors=unit(segments.vectors - REMOVAL * along[:, None] * clearer))

@@ -2,18 +2,28 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from spkplug import Floats
+
+
+def _onnxruntime() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read at import; the call below is for Windows.
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
+
+
+def runtime_version() -> str:
+    return str(_onnxruntime().__version__)
 
 
 class Network:
     """Any number of threads may call it, and each call keeps to one core. `notes` is the file's metadata."""
 
     def __init__(self, source: Path | bytes, optimise: bool = True) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read at import; the call below is for Windows.
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
+        onnxruntime = _onnxruntime()
         settings = onnxruntime.SessionOptions()
         settings.intra_op_num_threads = 1
         settings.log_severity_level = 4

@@ -1,48 +1,43 @@
-"""From a stream of samples to who is active in each frame, on three channels.
+"""Local segmentation: from a stream of samples to who is active in each frame, on three channels.
 
-A channel is one voice for as long as one window sees it. Beyond that, it may be someone else.
+A channel is one speaker for as long as one window sees them. Beyond that, it may be someone else.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import permutations
 
 import attrs
 import numpy as np
 
 from spkplug import SAMPLE_RATE, Floats, Ints
-from spkplug_neural.networks import Networks
-from spkplug_neural.refining import (
-    HOP,
-    KINDS,
-    POWERSET_TO_MULTILABEL,
-    RECEPTIVE_FIELD,
-    KindTracker,
-    posteriors,
-)
 
+HOP, RECEPTIVE_FIELD = 270, 991
 FRAME_SECONDS = HOP / SAMPLE_RATE
 # Where frame 0 starts, taking a frame as one hop around the middle of its receptive field.
 FIRST_SAMPLE = (RECEPTIVE_FIELD - HOP) // 2
-WINDOW_SAMPLES = 160_000
-WINDOW_FRAMES = 589
-# Windows share 0.8 s, enough to follow a voice into the next one.
+WINDOW_SAMPLES, WINDOW_FRAMES = 160_000, 589
+# Windows share 0.8 s, enough to follow a speaker into the next one.
 STEP_FRAMES = 540
 SHORTEST_SAMPLES = SAMPLE_RATE // 4
 SILENT_PEAK = 1e-4
-
 # With this many frames of likely overlap between two windows' middles, a third window goes there.
-SECOND_LOOK_FRAMES, SECOND_LOOK_OVERLAP = 15, 0.3
+EXTRA_WINDOW_FRAMES, EXTRA_WINDOW_OVERLAP = 15, 0.25
 
-CHANNELS, SPEECH, OVERLAP, CUT, COLUMNS = slice(0, 3), 3, 4, 5, 6
+CHANNELS, SPEECH, OVERLAP, COLUMNS = slice(0, 3), 3, 4, 5
+# The segmenter's classes are nobody, a, b, c, ab, ac, bc.
+POWERSET_TO_MULTILABEL = np.array(
+    [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32
+)
 _ORDERS = np.array(list(permutations(range(3))))
+
+Segment = Callable[[Sequence[Floats]], Floats]
 
 
 @attrs.frozen(eq=False)
 class Stretch:
     """Audio from the frame `first` on.
 
-    A block's `activity` is [frames, 6]: `CHANNELS`, `SPEECH`, `OVERLAP` and `CUT`. A window's has all of the
-    refiner's `posteriors` after the channels.
+    `activity` [frames, COLUMNS] has posteriors: of the `CHANNELS` given speech, of `SPEECH`, of `OVERLAP`.
     """
 
     first: int
@@ -54,8 +49,8 @@ class Stretch:
         return Stretch(self.first + frame, self.samples[frame * HOP :], self.activity[frame:])
 
 
-def frame_times(frames: Ints) -> Floats:
-    return (frames * HOP + FIRST_SAMPLE) / SAMPLE_RATE
+def frame_times(numbers: Ints) -> Floats:
+    return (numbers * HOP + FIRST_SAMPLE) / SAMPLE_RATE
 
 
 def windows(audio: Iterable[Floats]) -> Iterator[Stretch]:
@@ -72,31 +67,31 @@ def windows(audio: Iterable[Floats]) -> Iterator[Stretch]:
         yield Stretch(held_from + last, held[last * HOP :][:WINDOW_SAMPLES])
 
 
-def segmented(networks: Networks, batch: Sequence[Stretch]) -> list[Stretch]:
+def segmented(segmenter: Segment, batch: Sequence[Stretch]) -> list[Stretch]:
     """The windows with their activity. A silent one gets none: the network would scale it up to noise."""
-    frames = (len(batch[0].samples) - RECEPTIVE_FIELD) // HOP + 1
-    activity = np.zeros((len(batch), frames, 3 + 3 * len(KINDS)), np.float32)
+    count = (len(batch[0].samples) - RECEPTIVE_FIELD) // HOP + 1
+    activity = np.zeros((len(batch), count, COLUMNS), np.float32)
     if audible := {
         n: each.samples for n, each in enumerate(batch) if np.abs(each.samples).max() >= SILENT_PEAK
     }:
-        for number, classes, states in zip(audible, *networks.segmenter(list(audible.values())), strict=True):
-            channels = (classes @ POWERSET_TO_MULTILABEL / np.maximum(1 - classes[:, :1], 1e-4)).clip(0, 1)
-            activity[number] = np.hstack(
-                [channels, posteriors(networks.refiner, classes, states, audible[number])]
-            )
-    return [attrs.evolve(window, activity=own) for window, own in zip(batch, activity, strict=True)]
+        for number, classes in zip(audible, segmenter(list(audible.values())), strict=True):
+            speech, overlap = 1 - classes[:, :1], classes[:, 4:].sum(axis=1, keepdims=True)
+            channels = classes @ POWERSET_TO_MULTILABEL / np.maximum(speech, 1e-4)
+            activity[number] = np.hstack([channels, speech, overlap])
+    return [
+        attrs.evolve(window, activity=own) for window, own in zip(batch, activity.clip(0, 1), strict=True)
+    ]
 
 
-def with_second_look(networks: Networks, pair: tuple[Stretch | None, Stretch]) -> list[Stretch]:
-    """The later of two windows, after one that lies between them if voices overlap there."""
+def with_extra_window(segmenter: Segment, pair: tuple[Stretch | None, Stretch]) -> list[Stretch]:
+    """The later of two windows, after one that lies between them if speakers overlap there."""
     earlier, later = pair
     if earlier is None or later.first - earlier.first < STEP_FRAMES:
         return [later]
     both = joined(earlier, later).since(STEP_FRAMES // 2)
-    overlap = both.activity[:WINDOW_FRAMES, OVERLAP::3].mean(axis=1)
-    if (overlap > SECOND_LOOK_OVERLAP).sum() < SECOND_LOOK_FRAMES:
+    if (both.activity[:WINDOW_FRAMES, OVERLAP] > EXTRA_WINDOW_OVERLAP).sum() < EXTRA_WINDOW_FRAMES:
         return [later]
-    return [*segmented(networks, [Stretch(both.first, both.samples[:WINDOW_SAMPLES])]), later]
+    return [*segmented(segmenter, [Stretch(both.first, both.samples[:WINDOW_SAMPLES])]), later]
 
 
 def joined(earlier: Stretch, later: Stretch) -> Stretch:
@@ -113,14 +108,7 @@ def joined(earlier: Stretch, later: Stretch) -> Stretch:
 
 
 def blocks(segmented_windows: Iterable[Stretch]) -> Iterator[Stretch]:
-    """Successive stretches of about half a minute, with one fusion on speech and overlap."""
-    tracker = KindTracker()
-    for block in _cut_at_pauses(segmented_windows):
-        fusion = tracker.fusion(block.activity[:, SPEECH:])
-        yield attrs.evolve(block, activity=np.hstack([block.activity[:, CHANNELS], fusion]))
-
-
-def _cut_at_pauses(segmented_windows: Iterable[Stretch]) -> Iterator[Stretch]:
+    """Successive stretches of about half a minute, cut at pauses."""
     held: Stretch | None = None
     for window in segmented_windows:
         held = window if held is None else joined(held, window)

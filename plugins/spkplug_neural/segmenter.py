@@ -1,4 +1,4 @@
-"""The segmentation network, opened up: its first layer runs by FFT, and its LSTMs' states come out."""
+"""The segmentation network, with its first layer run by FFT."""
 
 import json
 from collections.abc import Sequence
@@ -13,29 +13,23 @@ from spkplug_neural.sinc import SincLayer, detached_sinc_layer
 if TYPE_CHECKING:
     from onnx import ModelProto
 
-# The later layers know little but their own answer.
-OPEN_LAYERS = 2
-
 
 class Segmenter:
-    """`network` runs a graph from `opened`."""
+    """`network` runs a graph from `without_sinc_layer`."""
 
     def __init__(self, network: Network) -> None:
         self._network = network
         self._sinc = SincLayer(**{key: np.array(json.loads(text), np.float32) for key, text in network.notes})
 
-    def __call__(self, windows: Sequence[Floats]) -> tuple[Floats, Floats]:
-        """Probabilities [windows, frames, 7] and states [windows, frames, 512], for equally long windows."""
-        logits, *states = self._network.outputs(np.stack([self._sinc(samples) for samples in windows]))
-        return np.exp(logits), np.concatenate(states, axis=2).swapaxes(0, 1)
+    def __call__(self, windows: Sequence[Floats]) -> Floats:
+        """Powerset posteriors [windows, frames, 7], for equally long windows."""
+        return np.asarray(np.exp(self._network(np.stack([self._sinc(samples) for samples in windows]))))
 
 
-def opened(model: "ModelProto") -> "ModelProto":
-    """Changes `model` in place."""
+def without_sinc_layer(model: "ModelProto") -> "ModelProto":
+    """Changes `model` in place. The layer's weights move to the metadata."""
     from onnx import helper
 
     layer = detached_sinc_layer(model)
     helper.set_model_props(model, {key: json.dumps(values.tolist()) for key, values in layer.items()})
-    readers = [node for node in model.graph.node if node.op_type == "LSTM"][1 : 1 + OPEN_LAYERS]
-    model.graph.output.extend(helper.make_empty_tensor_value_info(node.input[0]) for node in readers)
     return model

@@ -153,7 +153,7 @@ def _calibration(searches: Sequence[Search], examples: Sequence[Example], start:
     for search, example in zip(searches, examples, strict=True):
         labels, costs, silent = search.scores.argmax(axis=1), example.costs, example.observations.non_speech
         # Seconds of speech in the segment, and of those the ones that its label gets right.
-        spoken = costs[:, silent] * (labels != silent)
+        spoken = np.minimum(costs[:, silent], example.observations.durations + 1e-6) * (labels != silent)
         right = (example.observations.durations - costs[np.arange(len(labels)), labels]).clip(0, spoken)
         rights.append(right)
         wrongs.append(spoken - right)

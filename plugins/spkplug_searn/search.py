@@ -6,6 +6,9 @@ import numpy as np
 from spkplug import UNDECIDED, Array, Floats, HistoryTemplate, Ints, Labeling, Observations, PluginError
 from spkplug_searn.policy import EVIDENCE, Policy, block_of, history_features
 
+# This bounds the memory that the features of a long recording take.
+POSITIONS_AT_ONCE = 4000
+
 
 @attrs.frozen(eq=False)
 class Oracle:
@@ -84,9 +87,10 @@ class Search:
         return self
 
     def _refresh(self, positions: Ints, rescore: bool) -> None:
-        self._settled[positions] = self._with(self._global, self._evidence[positions], positions)
-        if rescore:
-            self._rescore(positions)
+        for part in np.array_split(positions, len(positions) // POSITIONS_AT_ONCE + 1):
+            self._settled[part] = self._with(self._global, self._evidence[part], part)
+            if rescore:
+                self._rescore(part)
 
     def _rescore(self, positions: Ints) -> None:
         """Equation 4 compares positions, so each one's scores are normalised: the best label's odds."""

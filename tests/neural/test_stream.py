@@ -8,11 +8,12 @@ from hypothesis import strategies as st
 from spkplug import SAMPLE_RATE
 from spkplug.spans import covered
 from spkplug_neural.analysis import analysis_of
-from spkplug_neural.networks import DIMENSIONS, Networks
-from spkplug_neural.refining import HOP, KINDS, RECEPTIVE_FIELD, KindTracker, posteriors
-from spkplug_neural.segmentation import WINDOW_SAMPLES, windows
+from spkplug_neural.scorers import Scorers
+from spkplug_neural.segmentation import HOP, RECEPTIVE_FIELD, WINDOW_SAMPLES, windows
 from spkplug_neural.segments import segments_at, segments_of
-from spkplug_neural.subsegments import LONGEST_FRAMES, split_at_dips
+from spkplug_neural.subsegments import LONGEST_FRAMES, dithered, split_at_dips
+
+UNFITTED = Scorers()
 
 
 def segmenter(batch):
@@ -23,25 +24,16 @@ def segmenter(batch):
         channels = np.r_[0, 1 + np.random.default_rng(int(samples.sum())).permutation(3), 4]
         return np.eye(7, dtype=np.float32)[channels[np.rint(middles * 10).astype(int)]]
 
-    return [classes(samples) for samples in batch], np.zeros((len(batch), 1))
-
-
-class Refiner:
-    """Hears one kind of recording, and lowers the odds of speech by `doubt`."""
-
-    def __init__(self, kind="conversation", doubt=0):
-        self.kinds, self.doubt = np.where(np.array(KINDS) == kind, 0, -9.0), doubt
-
-    def outputs(self, inputs, states):
-        return np.zeros((*inputs.shape[:2], len(KINDS), 3)) + np.array([self.doubt, 0, 0]), self.kinds[None]
+    return np.array([classes(samples) for samples in batch])
 
 
 def lengths(clips):
     """Embeds a clip as the axis of its length."""
-    return np.eye(DIMENSIONS)[[len(clip) // 10 for clip in clips]]
+    return np.eye(32)[[len(clip) // 1600 for clip in clips]]
 
 
-NETWORKS = Networks(segmenter, Refiner(), lengths)
+def analysed(audio, threads=1, segmenter=segmenter, thresholds=(0.5, 0.25)):
+    return analysis_of(audio, segmenter, lengths, thresholds, threads)
 
 
 def recording(turns):
@@ -56,11 +48,11 @@ def recording(turns):
 )
 def test_segments_cover_the_speech_once_whatever_the_chunks_and_threads(turns, chunks):
     samples = recording(turns)
-    analysis = analysis_of(NETWORKS, np.array_split(samples, chunks), threads=2)
-    again = analysis_of(NETWORKS, [samples], threads=1)
+    analysis = analysed(np.array_split(samples, chunks), threads=2)
+    again = analysed([samples], threads=1)
     assert all(np.array_equal(analysis.arrays[key], again.arrays[key]) for key in analysis.arrays)
 
-    segments = segments_of(analysis)
+    segments = segments_of(analysis, UNFITTED)
     starts, ends = segments.spans.T
     assert analysis.duration == len(samples) / SAMPLE_RATE
     assert (
@@ -75,7 +67,7 @@ def test_segments_cover_the_speech_once_whatever_the_chunks_and_threads(turns, c
 
 
 def test_one_voice_keeps_its_channel_across_windows():
-    segments = segments_of(analysis_of(NETWORKS, [recording([(1, 50), (2, 4), (1, 40)])], threads=1))
+    segments = segments_of(analysed([recording([(1, 50), (2, 4), (1, 40)])], threads=1), UNFITTED)
     second = (segments.spans.mean(axis=1) > 50) & (segments.spans.mean(axis=1) < 54)
     assert len(segments.same) > 50 and not np.diff(second[segments.same]).any()
     assert len(segments.different) and np.diff(second[segments.different]).all()
@@ -91,12 +83,14 @@ def test_windows_are_whole_and_reach_the_end(size):
 
 @pytest.mark.parametrize("seconds", [0, 0.01, 0.5, 25])
 def test_silence_has_no_segments(seconds):
-    assert not len(segments_of(analysis_of(NETWORKS, [recording([(0, seconds)])], threads=1)))
+    assert not len(segments_of(analysed([recording([(0, seconds)])], threads=1), UNFITTED))
 
 
 def test_given_spans_are_the_segments_even_over_silence():
     spans = np.array([[0.0, 2.0], [3.0, 8.0]])
-    segments = segments_at(analysis_of(NETWORKS, [recording([(0, 3), (1, 5)])], threads=1), spans)
+    segments = segments_at(
+        segments_of(analysed([recording([(0, 3), (1, 5)])], threads=1), UNFITTED), spans, UNFITTED
+    )
     assert segments.spans.tolist() == spans.tolist()
     assert np.linalg.norm(segments.vectors, axis=1) == pytest.approx([1, 1], abs=1e-3)
     assert segments.seconds[0] < 0.1 and segments.seconds[1] > 3
@@ -104,50 +98,43 @@ def test_given_spans_are_the_segments_even_over_silence():
 
 def test_each_subsegment_gets_its_own_vector_although_clips_are_batched_out_of_order():
     turns = [turn for seconds in np.tile([0.6, 1.9, 1.2, 0.9], 20) for turn in [(1, seconds), (0, 0.5)]]
-    arrays = analysis_of(NETWORKS, [recording(turns)], threads=2).arrays
+    arrays = analysed([recording(turns)], threads=2).arrays
     assert len(arrays["subsegments"]) == 80
-    assert arrays["vectors"].argmax(axis=1) / 10 == pytest.approx(arrays["heard"][:, 0], abs=0.02)
-
-
-def heard_as(refiner, speech):
-    classes = np.tile(np.float32([1 - speech, speech, 0, 0, 0, 0, 0]), (589, 1))
-    return posteriors(refiner, classes, np.zeros(1), np.ones(WINDOW_SAMPLES, np.float32))
-
-
-@pytest.mark.parametrize(
-    ("kind", "speech", "expected"), [("conversation", 0.7, 0.7), ("show", 0.7, 0.16), ("cut", 0.999, 0.94)]
-)
-def test_the_refiner_has_a_bounded_say_and_none_in_a_conversation(kind, speech, expected):
-    assert KindTracker().fusion(heard_as(Refiner(kind, doubt=50), speech))[:, 0] == pytest.approx(
-        expected, abs=0.01
-    )
-
-
-def test_the_kind_outlasts_one_odd_window_and_follows_a_lasting_change():
-    tracker = KindTracker()
-    kinds = ["conversation"] * 20 + ["show"] * 40
-    speech = [tracker.fusion(heard_as(Refiner(kind, doubt=50), 0.7))[0, 0] for kind in kinds]
-    assert speech[20] > 0.69 and speech[-1] < 0.2
+    assert arrays["embeddings"].argmax(axis=1) / 10 == pytest.approx(arrays["clips"][:, 0], abs=0.02)
 
 
 @pytest.mark.parametrize(("who", "expected"), [(2, 4), (4, 5)])
-def test_only_overlap_gets_a_second_look(who, expected):
+def test_only_overlap_gets_an_extra_window(who, expected):
     seen = []
 
     def counting(batch):
         seen.extend(batch)
         return segmenter(batch)
 
-    arrays = analysis_of(
-        Networks(counting, Refiner(), lengths), [recording([(1, 7), (who, 1), (1, 29)])], 1
-    ).arrays
+    analysed([recording([(1, 7), (who, 1), (1, 29)])], segmenter=counting)
     assert len(seen) == expected
-    assert len(arrays["subwindows"]) == arrays["clips"][arrays["clips"] > 1].sum()
-    assert bool(len(arrays["subwindows"])) == (who == 4)
+
+
+@pytest.mark.parametrize(("thresholds", "speakers"), [((0.5, 0.25), 2), ((0.5, 0.4), 1), ((0.8, 0.25), 0)])
+def test_the_thresholds_decide_how_many_speak(thresholds, speakers):
+    def unsure(batch):
+        return np.tile(np.float32([0.3, 0.4, 0, 0, 0.3, 0, 0]), (len(batch), 589, 1))
+
+    analysis = analysed([recording([(1, 10)])], segmenter=unsure, thresholds=thresholds)
+    assert len(set(analysis.arrays["subsegments"][:, 2])) == speakers
+
+
+@pytest.mark.parametrize("level", [1e-4, 0.3])
+@pytest.mark.parametrize(("highest", "narrow"), [(3400, True), (4000, True), (7000, False)])
+def test_narrow_band_audio_is_told_at_any_level(level, highest, narrow):
+    spectrum = np.fft.rfft(np.random.default_rng(0).normal(size=SAMPLE_RATE))
+    clip = (level * np.fft.irfft(spectrum[:highest], SAMPLE_RATE)).astype(np.float32)
+    changed, found = dithered(clip)
+    assert found == narrow != np.array_equal(changed, clip)
 
 
 @pytest.mark.parametrize(("place", "depth", "cuts"), [(50, 0.4, [50]), (50, 0.1, []), (5, 0.4, [])])
-def test_speech_is_cut_where_the_segmenter_falters(place, depth, cuts):
+def test_speech_is_cut_where_the_activity_dips(place, depth, cuts):
     certainty = np.ones(100)
     certainty[place] -= depth
     assert [start for start, _ in split_at_dips(0, 100, certainty)] == [0, *cuts]

@@ -13,8 +13,6 @@ LONG_TALK_TOKENS, FEW_SPEAKERS = 600, 4
 SHORT_TALK_OFFSET, LONG_TALK_OFFSET = 0.6, 1.0
 # No held-out recording was this short, so the offsets fade out below it.
 MIN_TOKENS = 200
-# Half of the casts in training are wrong, which is more than of those that people write.
-CAST_OFFSET = 0.5
 
 
 def talk_offsets(scene: Scene) -> Floats:

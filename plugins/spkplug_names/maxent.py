@@ -97,7 +97,7 @@ class Maxent(TextResolver):
 
     def beliefs(self, scene: Scene) -> Iterator[Belief]:
         from spkplug_names.answers import Belief
-        from spkplug_names.calibration import CAST_OFFSET, talk_offsets
+        from spkplug_names.calibration import talk_offsets
         from spkplug_names.network import normalised
 
         if self._networks is None:
@@ -110,7 +110,6 @@ class Maxent(TextResolver):
         scores = np.array([sum(weights.get(f, 0) * value for f, value in row.items()) for row in rows], float)
         if self.augment and "dialogue.features" in self.weights:
             scores += talk_offsets(scene)[pairs.speaker]
-            scores += CAST_OFFSET * (InCast.name in self.groups) * scene.listed[pairs.name]
         chances, _ = normalised(scores, pairs.speaker, len(scene.speakers), self._none)
         # Equation 2 would make a lone candidate certain, so it faces a rival for which no feature fires.
         chances = np.where(np.bincount(pairs.speaker)[pairs.speaker] == 1, sigmoid(scores), chances)

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import spkplug
@@ -89,6 +90,16 @@ def test_the_tutorial(trial, monkeypatch, capsys):
         ["tones"],
     ]
     module.test_conformance()
+
+
+@pytest.mark.usefixtures("neural_models")
+def test_the_tutorials_embedding_model(trial, monkeypatch, capsys):
+    monkeypatch.chdir(trial)
+    (block,) = (each for each in python_blocks("plugins.md") if "class Spectral" in each)
+    exec(block, {"np": np, "compare": spkplug_lab.compare})
+    rows = [line.split() for line in capsys.readouterr().out.splitlines() if "/baseline" in line]
+    assert [row[0] for row in rows[:2]] == ["neural/baseline", "spectral/baseline"]
+    assert float(rows[0][1]) < float(rows[1][1])
 
 
 @pytest.mark.skipif(not (FOLDER / "__init__.py").exists(), reason="built without pystruct")

@@ -111,6 +111,8 @@ class NeuralExtractor(Extractor):
     def analyze(self, audio: Iterable[Floats], threads: int = 1) -> Analysis:
         with networks.loading:
             segmenter = networks.load_segmenter(SEGMENTATION.path(), self.int8)
+            if self._is_campplus:  # On this thread, the memory of quantising is reused.
+                networks.load_embedder(SPEAKER.path(), self.int8)
         centre, thresholds = self._centre, (self.speech_threshold, self.overlap_threshold)
         return analysis_of(
             audio, segmenter, lambda clips: unit(self.embed(clips)) - centre, thresholds, threads

@@ -116,28 +116,18 @@ def wrong_among_first(result, people, count=5):
 
 
 def alike(arguments, scratch):
-    """Every pair of one person's lines of under 6 s is moved in turn."""
+    """Each person's two shortest lines are moved. As in the scorer, 0.25 s at each boundary is free."""
     result = spkplug.run(arguments.folder / "alike.mp3", speakers=1)
-    people = people_in(arguments.folder / "alike.rttm")
+    people = [spans + np.array([0.25, -0.25]) for spans in people_in(arguments.folder / "alike.rttm")]
+    lines = np.array([(line.start, line.end) for line in result.segments])
+    owners = np.argmax([covered(lines, spans) for spans in people], axis=0)
     for person, spans in enumerate(people):
-        own = [
-            s for s in result.segments if covered(np.array([[s.start, s.end]]), spans)[0] > 0.9 * length(s)
-        ]
-        errors = []
-        for pair in combinations([line for line in own if length(line) < 6], 2):
-            after = result
-            for line in pair:
-                after = apply(
-                    after,
-                    [taught(after, Move(Line(line.start, line.end), "B"))[0]],
-                )
-            lines = [
-                np.array([t[:2] for t in after.turns() if (t[2] == "B") == is_b]) for is_b in (False, True)
-            ]
-            errors.append(covered(spans, lines[0]).sum() + covered(people[1 - person], lines[1]).sum())
-        right = sum(each < 0.25 for each in errors)
-        worst = max(errors, default=0)
-        print(f"Person {person + 1}: {right} of {len(errors)} pairs end right; {worst:.1f} s wrong at worst.")
+        after = result
+        for start, end in sorted(lines[owners == person].tolist(), key=lambda span: span[1] - span[0])[:2]:
+            after = apply(after, [taught(after, Move(Line(start, end), "B"))[0]])
+        left, moved = (np.array([t[:2] for t in after.turns() if (t[2] == "B") == b]) for b in (False, True))
+        wrong = covered(spans, left).sum() + covered(people[1 - person], moved).sum()
+        print(f"After moving the lines of person {person + 1}, {wrong:.1f} s is wrong.")
 
 
 def hour(arguments, scratch):

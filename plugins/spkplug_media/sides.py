@@ -9,10 +9,8 @@ from spkplug.identify import Identified
 
 # A cluster with less speech than this is a cough, a laugh or some bleed, and not another person.
 _LEAST_SPEECH: Seconds = 3.0
-# The log-likelihood ratio under which two clusters are two people. It is below 0 since one is likelier.
-_ANOTHER_PERSON = -0.5
-# A wrong split is seldom even. So a cluster at least half the size of another is merged on more evidence.
-_ANOTHER_PERSON_IF_EVEN = 3.0
+# The log-likelihood ratio under which two clusters are two people: prior odds of 7 to 1 favour one person.
+_ANOTHER_PERSON = -2.0
 # Two enrolled voices that are each recognised with this confidence are two people, however alike.
 _SURE_NAME = 0.9
 
@@ -26,7 +24,5 @@ def people_on_side(side: Identified, extractor: Extractor) -> int:
     enrolled = sum(bool(each.name) and (each.confidence or 0) >= _SURE_NAME for each in side.result.speakers)
     if len(voices := [side.voiceprints[id] for id in ids]) < 2:
         return max(enrolled, 1)
-    sizes = np.array([seconds[id] for id in ids])
-    thresholds = np.where(2 * sizes[:, None] >= sizes, _ANOTHER_PERSON_IF_EVEN, _ANOTHER_PERSON)
-    like_a_larger_one = np.tril(extractor.compare(voices, voices) > thresholds, -1).any(axis=1)
+    like_a_larger_one = np.tril(extractor.compare(voices, voices) > _ANOTHER_PERSON, -1).any(axis=1)
     return max(enrolled, int((~like_a_larger_one).sum()))

@@ -8,7 +8,6 @@ from spkplug import Result, Segment, Speaker, Voiceprint
 from spkplug.identify import Identified
 from spkplug_media.sides import people_on_side
 
-VECTORS = np.array([*np.eye(3), [0.7, 0.714, 0]])  # The last is somewhat like the first.
 BY_VECTOR = SimpleNamespace(
     compare=lambda first, second: np.array([[8 * a.vector @ b.vector - 4 for b in second] for a in first])
 )
@@ -22,15 +21,12 @@ BY_VECTOR = SimpleNamespace(
         ([(0, 40), (0, 10)], 1),
         ([(0, 40), (1, 2)], 1),
         ([(0, 40), (1, 5)], 2),
-        ([(0, 40), (3, 10)], 1),
-        ([(0, 40), (3, 30)], 2),
-        ([(0, 40), (0, 30)], 1),
         ([(1, 5), (0, 40), (1, 9), (0, 4), (2, 1)], 2),
     ],
 )
 def test_split_and_stray_clusters_are_not_people(clusters, people):
     """Each cluster is (voice, seconds)."""
-    voices = {str(n): Voiceprint(VECTORS[voice], seconds) for n, (voice, seconds) in enumerate(clusters)}
+    voices = {str(n): Voiceprint(np.eye(3)[voice], seconds) for n, (voice, seconds) in enumerate(clusters)}
     segments = tuple(Segment(start=0, end=voice.seconds, speaker=id) for id, voice in voices.items())
     result = Result(recording="call", segments=segments, speakers=tuple(map(Speaker, voices)))
     side = Identified(result, voices)

@@ -127,7 +127,7 @@ def alike(arguments, scratch):
             after = apply(after, [taught(after, Move(Line(start, end), "B"))[0]])
         left, moved = (np.array([t[:2] for t in after.turns() if (t[2] == "B") == b]) for b in (False, True))
         wrong = covered(spans, left).sum() + covered(people[1 - person], moved).sum()
-        print(f"After moving the lines of person {person + 1}, {wrong:.1f} s is wrong.")
+        print(f"After moving the lines of person {person + 1}, {abs(wrong):.1f} s is wrong.")
 
 
 def hour(arguments, scratch):

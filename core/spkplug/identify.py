@@ -59,7 +59,7 @@ def speakers_from(
     confidences, notices = labeling.confidences, observations.notices
     if observations.group_confidences is not None:
         confidences = np.where(labels == other, confidences * observations.group_confidences, confidences)
-    who = _with_whole_clusters(chosen, analysis, cast, extractor, observations, labeling)
+    who = unforced = _with_whole_clusters(chosen, analysis, cast, extractor, observations)
     if analysis.speakers:
         who, contradiction = with_count(observations, who, analysis.speakers)
         notices += contradiction
@@ -93,6 +93,7 @@ def speakers_from(
         speakers.append(attrs.evolve(speaker, voice=ids[number]))
         if voice:
             voiceprints[speaker.id] = voice
+        turns[number] = _cut_at_changes(turns[number], observations.spans[own], unforced[own])
         sure = _turn_confidences(turns[number], observations.spans[own], confidences[own])
         segments += [
             Segment(start, end, speaker.id, confidence=confidence)
@@ -117,9 +118,9 @@ def voice_matches(
 
 
 def _with_whole_clusters(
-    who: Ints, analysis: Analysis, cast: Cast, extractor: Extractor, seen: Observations, labeling: Labeling
+    who: Ints, analysis: Analysis, cast: Cast, extractor: Extractor, seen: Observations
 ) -> Ints:
-    """Naming a voice leaves no scraps of it behind as a stranger. Labels that a user has fixed stay."""
+    """Naming a voice leaves no scraps of it behind as a stranger."""
     who = who.copy()
     for stranger in np.unique(who[who >= seen.other]).tolist() if seen.names else ():
         inside = (seen.groups == stranger - seen.other) & (who >= 0)
@@ -127,7 +128,7 @@ def _with_whole_clusters(
         if seconds[main := seconds[: seen.other].argmax()] >= MOST_OF_A_CLUSTER * seconds.sum():
             voice = extractor.voiceprint(analysis, merge_spans(seen.spans[rest]))
             if not voice or extractor.compare([voice], [cast[seen.names[main]]])[0, 0] > VETO_LLR:
-                who[rest & (labeling.confidences < 1)] = main
+                who[rest] = main
     return who
 
 
@@ -151,6 +152,13 @@ def _name_confidence(extractor: Extractor, by_voice: float, confidences: Floats,
         [by_voice, np.average(confidences[surer], weights=durations[surer] + 1e-6)], 1e-6, 1 - 1e-6
     )
     return extractor.name_confidence(*np.log(chances / (1 - chances)).tolist())
+
+
+def _cut_at_changes(turns: Floats, spans: Floats, voices: Ints) -> Floats:
+    """Where the user's count joined two voices, their turns stay apart, so that each can be moved."""
+    cuts = ((spans[:-1, 1] + spans[1:, 0]) / 2)[voices[:-1] != voices[1:]].round(3)
+    cuts = np.unique(cuts[((turns[:, :1] + 0.3 < cuts) & (cuts < turns[:, 1:] - 0.3)).any(axis=0)])
+    return np.sort(np.r_[turns.ravel(), cuts, cuts]).reshape(-1, 2) if len(cuts) else turns
 
 
 def _within(spans: Floats, duration: float) -> Floats:

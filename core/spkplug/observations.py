@@ -114,11 +114,6 @@ class Labeling:
     labels: Ints
     confidences: Floats
 
-    def with_fixed(self, fixed: Ints) -> "Labeling":
-        """The same, but certain of `fixed` [segments] wherever that is not `UNDECIDED`."""
-        known = fixed != UNDECIDED
-        return Labeling(np.where(known, fixed, self.labels), np.where(known, 1.0, self.confidences))
-
 
 @attrs.frozen(eq=False)
 class Example:

@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 from attrs import validators
 
-from spkplug import Example, Floats, Ints, Labeler, Labeling, ModelError, Observations, name_key, option
+from spkplug import Example, Floats, Labeler, Labeling, ModelError, Observations, name_key, option
 from spkplug.arrays import sigmoid, softmax
 from spkplug_searn.learning import learned_weights
 from spkplug_searn.policy import EVIDENCE, Policy
@@ -42,9 +42,6 @@ class Searn(Labeler):
 
     def label(self, observations: Observations) -> Labeling:
         return self._labeling(self._search(observations).run(self.easy_first))
-
-    def label_given(self, observations: Observations, fixed: Ints) -> Labeling:
-        return self._labeling(self._search(observations).given(fixed).run(self.easy_first)).with_fixed(fixed)
 
     def label_with_oracle(self, example: Example) -> Labeling:
         oracle = Oracle(example.truth, np.ones(len(example.truth), bool))

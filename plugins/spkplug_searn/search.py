@@ -50,24 +50,16 @@ class Search:
         self._settled = self._evidence.copy()  # With the whole-recording templates added.
         self._odds_against = np.zeros(count)
 
-    def given(self, fixed: Ints) -> "Search":
-        """Start from a history of true labels, `fixed` [segments], which is `UNDECIDED` elsewhere."""
-        known = fixed != UNDECIDED
-        self.history.labels[known], self.history.confidences[known] = fixed[known], 1
-        self._odds_against[known] = np.inf
-        return self
-
     def run(self, easy_first: bool, oracle: Oracle | None = None) -> "Search":
         labels, confidences = self.history.labels, self.history.confidences
-        undecided = np.flatnonzero(labels == UNDECIDED).tolist()
-        refreshes = refresh_steps(len(undecided))
+        refreshes = refresh_steps(len(labels))
         random_order = iter(()) if oracle is None or oracle.order is None else iter(oracle.order.tolist())
-        for step in range(len(undecided)):
+        for step in range(len(labels)):
             if step in refreshes:
                 self._refresh(np.flatnonzero(labels == UNDECIDED), rescore=easy_first)
             guided = oracle is not None and oracle.takes_over[step]
             if not easy_first:
-                position = undecided[step]
+                position = step
                 self._rescore(np.array([position]))
             elif guided and oracle and oracle.order is not None:
                 position = next(each for each in random_order if labels[each] == UNDECIDED)

@@ -23,11 +23,11 @@ class Axes(Extractor):
         return np.array([[25 * (a.vector @ b.vector - 0.45) for b in second] for a in first])
 
 
-def identified(people, groups=None, names=None, labels=None, count=None, cast=None):
+def identified(people, groups=None, names=None, labels=None, count=None, cast=None, seconds=2):
     """`names` maps enrolled names to people. Unless `labels` are given, the labeler makes no mistake."""
     people, names = np.array(people), names or {}
     noise = unit(np.random.default_rng(0).normal(size=(len(people), 64)))
-    vectors, spans = unit(AXES[people] + 0.6 * noise), 3.0 * np.arange(len(people))[:, None] + [0, 2]
+    vectors, spans = unit(AXES[people] + 0.6 * noise), 3.0 * np.arange(len(people))[:, None] + [0, seconds]
     cast = cast or {name: Voiceprint(AXES[person], 10.0) for name, person in names.items()}
     enrolled = list(names.values())
     labels = np.array(labels or [enrolled.index(each) if each in enrolled else len(cast) for each in people])
@@ -98,6 +98,11 @@ def test_the_true_count_parts_two_people_in_one_cluster():
 def test_the_true_count_joins_a_person_who_was_split_and_spares_one_who_says_little():
     found = identified([0] * 12 + [1], [0] * 6 + [1] * 6 + [2], count=(2, 2))
     assert len(set(ids(found)[:12])) == 1 and ids(found)[12] != ids(found)[0] and not found.notices
+
+
+def test_turns_stay_apart_where_the_count_joined_two_voices():
+    turns = identified([0, 0, 1, 1, 0], count=(1, 1), seconds=3).result.turns()
+    assert list(turns) == [(0, 6, "unknown_1"), (6, 12, "unknown_1"), (12, 15, "unknown_1")]
 
 
 def test_too_high_a_count_does_not_halve_a_speaker():

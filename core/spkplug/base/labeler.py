@@ -59,10 +59,6 @@ class Labeler(Trainable):
         """A copy with learned `weights`. Weights that it already has are a starting point."""
         return self
 
-    def label_given(self, observations: Observations, fixed: Ints) -> Labeling:
-        """Label with true history: `fixed` [segments] has a user's labels, and `UNDECIDED` elsewhere."""
-        return self.label(observations).with_fixed(fixed)
-
     def label_with_oracle(self, example: Example) -> Labeling | None:
         """For measurement: label with the true history. None if the labeler uses no history."""
         return None

@@ -18,8 +18,8 @@ from spkplug.speaker_count import with_count
 WORTH_LISTING, CLEAR_LEAD = 0.05, 3.0
 # The most confidence in what the labeler did not choose.
 UNCHOSEN = 0.49
-# A name that holds this share of a cluster takes the rest too, unless the rest scores this badly against it.
-MOST_OF_A_CLUSTER, VETO_LLR = 0.8, -2.0
+# A name that holds this share of a cluster takes the rest too, if the rest matches it.
+MOST_OF_A_CLUSTER = 0.8
 
 
 @attrs.frozen
@@ -127,7 +127,7 @@ def _with_whole_clusters(
         seconds, rest = np.bincount(who[inside], seen.durations[inside]), who == stranger
         if seconds[main := seconds[: seen.other].argmax()] >= MOST_OF_A_CLUSTER * seconds.sum():
             voice = extractor.voiceprint(analysis, merge_spans(seen.spans[rest]))
-            if not voice or extractor.compare([voice], [cast[seen.names[main]]])[0, 0] > VETO_LLR:
+            if not voice or extractor.compare([voice], [cast[seen.names[main]]])[0, 0] > 0:
                 who[rest] = main
     return who
 

@@ -12,7 +12,6 @@ import argparse
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-import attrs
 import numpy as np
 
 import spkplug
@@ -99,9 +98,8 @@ def train_labelers(
     for cls, file in [(EasyFirst, "neural.zip"), (LeftToRight, "neural-left-to-right.zip")]:
         templates = tuple(registry.create(spkplug.HistoryTemplate, name) for name in cls.default_templates)
         weights = cls(templates=templates, **SCHEDULE).fit(examples, seed).weights
-        spkplug.Model(cls(templates=templates, weights=weights), attrs.evolve(extractor, scorers="")).save(
-            out / file
-        )
+        as_used = NeuralExtractor(embedding_model=extractor.embedding_model)
+        spkplug.Model(cls(templates=templates, weights=weights), as_used).save(out / file)
 
 
 def save_scorers(scorers: Scorers, path: Path) -> None:
@@ -122,7 +120,8 @@ def main() -> None:
     out, seed, rng = arguments.out, arguments.seed, np.random.default_rng(arguments.seed)
     out.mkdir(parents=True, exist_ok=True)
     save_scorers(Scorers(), out / "scorers.npz")  # So that nothing is read from the shipped ones.
-    options = {"embedding_model": arguments.embedding_model}
+    # The margin allows for what simulation lacks, and a labeler that trained with it would learn it away.
+    options = {"embedding_model": arguments.embedding_model, "name_margin": 0}
     extractor, simulator = (
         NeuralExtractor(scorers=str(out / "scorers.npz"), **options),
         Simulator(arguments.material),

@@ -16,6 +16,8 @@ from spkplug_neural.segments import Segments, reliability
 RESEMBLING_LOG_ODDS = -4.0
 # The prior share of the speech that is strangers'.
 STRANGERS_SHARE = 0.4
+# A match with a narrow-band side needs this many times the margin: a line takes away what tells voices apart.
+NARROW_BAND_MARGINS = 4.0
 
 # A column is zero but for the candidates that its prefix names. A speaker is a name or a stranger.
 EVIDENCE_NAMES = (
@@ -42,8 +44,10 @@ CANDIDATES: dict[str, slice | int] = {
 Columns = Iterator[tuple[str, Floats]]
 
 
-def observations_of(segments: Segments, cast: Cast, scorers: Scorers, threshold: float) -> Observations:
-    """`threshold` is that of the clustering."""
+def observations_of(
+    segments: Segments, cast: Cast, scorers: Scorers, threshold: float, margin: float
+) -> Observations:
+    """`threshold` is that of the clustering. Every cluster's log-odds of a name fall by `margin`."""
     if not len(segments):
         return _no_observations(tuple(cast), segments.vectors)
     segments = unmixed(segments, scorers, threshold)
@@ -54,7 +58,9 @@ def observations_of(segments: Segments, cast: Cast, scorers: Scorers, threshold:
     odds = {level: cluster_odds(each, voices, scorers) for level, each in levels.items()}
     kept = (np.vstack(list(odds.values())).max(axis=0) > RESEMBLING_LOG_ODDS) | (len(cast) <= SMALL_CAST)
     voices = Voices(voices.vectors[kept], voices.seconds[kept], voices.narrow[kept])
-    odds = {level: each[:, kept] for level, each in odds.items()}
+    for level, each in levels.items():
+        narrow = np.maximum.outer(each.narrow, voices.narrow).astype(np.float32)
+        odds[level] = odds[level][:, kept] - margin * (1 + (NARROW_BAND_MARGINS - 1) * narrow)
 
     prior = np.float32(np.log((1 - STRANGERS_SHARE) / STRANGERS_SHARE / max(len(cast), 1)))
     matches, speech = (

@@ -43,7 +43,7 @@ PROBE_SPEEDS = (0.7, 0.85, 1.0, 1.15, 1.3)
 CHOSEN_LOG_ODDS = 0.9
 # The share of its log-odds that a narrow-band match loses. Real calls confuse more than simulated ones do.
 NARROW_BAND_DOUBT = 0.55
-AFTER_THE_ANALYSIS = ("clustering_threshold", "min_pause", "scorers")
+AFTER_THE_ANALYSIS = ("clustering_threshold", "name_margin", "min_pause", "scorers")
 PROBABILITY = [validators.gt(0), validators.lt(1)]
 
 
@@ -72,6 +72,11 @@ class NeuralExtractor(Extractor):
         0.5,
         "Two clusters merge above this probability of being one speaker. A higher one finds more speakers.",
         validator=PROBABILITY,
+    )
+    name_margin: float = option(
+        0.5,
+        "The log-odds taken from every match to an enrolled voice. More names fewer strangers.",
+        validator=validators.ge(0),
     )
     min_pause: float = option(
         0.5, "A shorter pause, in seconds, does not end a speaker's turn.", validator=validators.ge(0)
@@ -155,7 +160,7 @@ class NeuralExtractor(Extractor):
             analysis = attrs.evolve(analysis, arrays={**analysis.arrays, "embeddings": np.zeros((0, size))})
         segments = segments_of(analysis, self.fitted)
         segments = segments if spans is None else segments_at(segments, spans, self.fitted)
-        return observations_of(segments, cast, self.fitted, self.clustering_threshold)
+        return observations_of(segments, cast, self.fitted, self.clustering_threshold, self.name_margin)
 
     def turns(self, analysis: Analysis, observations: Observations, speakers: Ints) -> dict[int, Floats]:
         """Short pauses are closed, unless someone else speaks in them."""

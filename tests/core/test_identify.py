@@ -63,6 +63,12 @@ def test_a_name_takes_the_scraps_of_its_cluster_but_not_another_voice_in_it():
     assert ids(found) == ["Ada"] * 9 + ["unknown_1"] and found.result.speakers[0].voice == "unknown_2"
 
 
+def test_a_name_does_not_take_scraps_that_are_only_a_little_unlike_it():
+    cast = {"Ada": Voiceprint(0.9 * AXES[0] + 0.42 * AXES[1], 10.0)}
+    found = identified([0] * 40 + [1] * 9, [0] * 49, {"Ada": 0}, cast=cast)
+    assert ids(found) == ["Ada"] * 40 + ["unknown_1"] * 9
+
+
 def test_a_weak_match_that_leads_all_others_is_a_candidate():
     def candidates(*cosines):
         voices = [cosine * AXES[0] + np.sqrt(1 - cosine**2) * AXES[9] for cosine in cosines]

@@ -137,6 +137,19 @@ def test_one_cosine_says_less_between_two_calls():
     assert score(20.0) < score(0.0) - 1
 
 
+def test_a_name_needs_a_margin_and_a_wider_one_on_a_call():
+    def margin(narrow):
+        analysis = analysed([0] * 8, pair(0.5))
+        analysis.arrays["clips"][:, 2] = narrow
+        cast = {"Ada": Voiceprint(pair(0.5)[1].astype("f"), 10.0)}
+        seen = [each.observe(analysis, cast) for each in (NeuralExtractor(name_margin=0), EXTRACTOR)]
+        column = EXTRACTOR.evidence_names.index("name.cluster-odds")
+        plain, cautious = (4 * np.arctanh(each.evidence[0, 0, column]) for each in seen)
+        return plain - cautious
+
+    assert [margin(0), margin(1)] == pytest.approx([0.5, 2], abs=0.01)
+
+
 def test_laughter_in_an_enrolment_clip_counts_for_little():
     analysis = analysed([0, 0, 0, 0])
     vectors = analysis.arrays["embeddings"]

@@ -8,13 +8,15 @@ import attrs
 from spkplug_names.finder import Mention
 from spkplug_names.lists import name_lists
 from spkplug_names.matching import consonants, parts_agree, same_word
-from spkplug_names.sounds import is_listed, is_pet_form, phonetic_keys, similarity
+from spkplug_names.sounds import is_listed, is_pet_form, phonetic_keys, similarity, sound_similarity
 
 # Bounds the work for each name, however many Johns a long recording has.
 MAX_LINKS = 4
 MAX_COMPARISONS = 12
 # A word that no list has is taken for a commoner name misheard, from this similarity.
 MISHEARD = 0.82
+# Two people with one first name seldom have surnames this similar, but a recogniser's spellings often do.
+MISHEARD_SURNAME = 0.65
 
 Parts = tuple[str, ...]
 
@@ -37,19 +39,25 @@ class Name:
         return len(self.parts) > 1
 
 
-def link_names(mentions: Sequence[Mention]) -> list[Name]:
-    """Each mention is in exactly one name. Spellings of one name are merged into the commonest."""
+def link_names(mentions: Sequence[Mention], recognised: bool = False) -> list[Name]:
+    """Each mention is in exactly one name. Spellings of one name are merged into the commonest.
+
+    `recognised` says that the words are surely a recogniser's.
+    """
     said: dict[Parts, list[int]] = defaultdict(list)
     for number, mention in enumerate(mentions):
         said[mention.parts].append(number)
     firsts = Counter(mention.parts[0] for mention in mentions)
     merged: dict[Parts, list[int]] = {}
     alike: dict[tuple[bool, str], list[Parts]] = defaultdict(list)
-    by_first: dict[str, list[Parts]] = defaultdict(list)
+    by_opening: dict[str, list[Parts]] = defaultdict(list)
     for parts in sorted(said, key=lambda parts: (-len(said[parts]), len(parts))):
-        others, namesakes = alike[len(parts) > 1, consonants(parts[-1])], by_first[parts[0]]
+        others = alike[len(parts) > 1, consonants(parts[-1])]
+        namesakes = by_opening[phonetic_keys(parts[0])[1][:3]] if len(parts) > 1 else []
         same = next((other for other in others[:MAX_COMPARISONS] if parts_agree(parts, other)), None)
-        same = same or next((other for other in namesakes[:MAX_COMPARISONS] if _is_slip(parts, other)), None)
+        same = same or next(
+            (other for other in namesakes[:MAX_COMPARISONS] if _is_misheard(parts, other, recognised)), None
+        )
         if same is None:
             others.append(parts)
             namesakes.append(parts)
@@ -102,12 +110,17 @@ class _Index:
         return tuple(dict.fromkeys([*sorted(found), *sorted(fitting)]))[:MAX_LINKS]
 
 
-def _is_slip(parts: Parts, other: Parts) -> bool:
-    """Whether two names with one first name differ by a dropped or added letter in a long surname."""
-    short, long = sorted((parts[-1], other[-1]), key=len)
-    if len(parts) < 2 or len(other) < 2 or len(short) < 6 or {short, long} <= name_lists().family:
-        return False
-    return any(long[:at] + long[at + 1 :] == short for at in range(1, len(long)))
+def _is_misheard(parts: Parts, other: Parts, recognised: bool) -> bool:
+    """Whether two full names are one, heard in two ways: Jennifer Ludden and Jennifer Lutton.
+
+    In text that a person may have written, two listed surnames such as Kerry and Kelly stay two people.
+    """
+    first, second = parts[-1], other[-1]
+    return (
+        similarity(parts[0], other[0]) >= MISHEARD
+        and phonetic_keys(first)[1][:1] == phonetic_keys(second)[1][:1]
+        and (sound_similarity if recognised else similarity)(first, second) >= MISHEARD_SURNAME
+    )
 
 
 def _is_variant(word: str, name: str) -> bool:

@@ -48,9 +48,8 @@ class Scene:
         language, turns, words, mentions = read(conversation, vocabulary, language)
         numbers: dict[str | None, int] = {}
         voices = [numbers.setdefault(turn.speaker, len(numbers)) for turn in turns]
-        return cls(
-            conversation, turns, words, list(numbers), voices, mentions, link_names(mentions), language
-        )
+        names = link_names(mentions, recognised=any(segment.words for segment in conversation.segments))
+        return cls(conversation, turns, words, list(numbers), voices, mentions, names, language)
 
     @cached_property
     def wording(self) -> Wording:

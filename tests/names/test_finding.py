@@ -103,6 +103,11 @@ def test_a_misspelling_joins_the_commoner_spelling():
     assert [(name.spelling, len(name.mentions)) for name in names] == [("Ada Lovelace", 3)]
 
 
+@pytest.mark.parametrize(("first", "second", "count"), [("Ludden", "Lutton", 1), ("Kerry", "Kelly", 2)])
+def test_a_surname_heard_in_two_ways_is_one_name_but_two_real_ones_are_two(first, second, count):
+    assert len(scene(f"A: This is Jennifer {first}. We like Jennifer {second}.").names) == count
+
+
 @pytest.mark.parametrize(
     ("first", "second", "same"),
     [

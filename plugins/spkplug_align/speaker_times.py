@@ -51,14 +51,23 @@ def speakers_at(result: Result, time: Seconds) -> list[str]:
     return sorted({id for distance, id in distances if distance == least <= NEAR})
 
 
+def timed_talk(result: Result) -> dict[str, Seconds]:
+    """How long each speaker talks, by id. Overlap with oneself counts once. Empty for untimed text."""
+    totals: dict[str, Seconds] = {}
+    reached: dict[str, Seconds] = {}
+    for start, end, id in sorted(result.turns()):
+        since = max(start, reached.get(id, start))
+        reached[id] = max(since, end)
+        totals[id] = totals.get(id, 0.0) + reached[id] - since
+    return {speaker.id: totals.get(speaker.id, 0.0) for speaker in result.speakers if totals}
+
+
 def talk_time(result: Result) -> dict[str, Seconds]:
-    """By speaker id. Where a turn has no times, its words give an estimate."""
-    totals: dict[str, Seconds] = defaultdict(float)
+    """The same for any id, with an estimate from the words where a turn has no length."""
+    totals: dict[str, Seconds] = defaultdict(float, timed_talk(result))
     for segment in result.segments:
-        if segment.speaker is not None:
-            start, end = segment.start, segment.end
-            timed = start is not None and end is not None and end - start
-            totals[segment.speaker] += timed or len(segment.text.split()) / WORDS_PER_SECOND
+        if segment.speaker is not None and (segment.start is None or segment.end in (None, segment.start)):
+            totals[segment.speaker] += len(segment.text.split()) / WORDS_PER_SECOND
     return totals
 
 

@@ -1,8 +1,9 @@
 """Readers and writers for transcripts, subtitles and speaker labels."""
 
 from spkplug import Format, hookimpl
+from spkplug_align.speaker_times import timed_talk
 from spkplug_formats.ass import Ass
-from spkplug_formats.assembly import assemble, talk_times
+from spkplug_formats.assembly import assemble
 from spkplug_formats.audacity import Audacity
 from spkplug_formats.captions import Subtitles
 from spkplug_formats.elan import Elan
@@ -43,7 +44,6 @@ __all__ = [
     "assemble",
     "name_in",
     "read_parsed",
-    "talk_times",
 ]
 
 

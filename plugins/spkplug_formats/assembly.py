@@ -69,17 +69,6 @@ def recognised(result: Result, language: Any = None) -> Result:
     return attrs.evolve(result, language=language_code(language), pipeline={"words": "recognised"})
 
 
-def talk_times(result: Result) -> dict[str, Seconds]:
-    """How long each speaker talks, by id. Overlap with oneself counts once. Empty for untimed text."""
-    totals: dict[str, Seconds] = {}
-    reached: dict[str, Seconds] = {}
-    for start, end, id in sorted(result.turns()):
-        since = max(start, reached.get(id, start))
-        reached[id] = max(since, end)
-        totals[id] = totals.get(id, 0.0) + reached[id] - since
-    return {speaker.id: totals.get(speaker.id, 0.0) for speaker in result.speakers if totals}
-
-
 def ids_in(segments: Iterable[Segment]) -> list[str]:
     """The speakers of segments and of their words, in order of appearance."""
     ids = (id for segment in segments for id in (segment.speaker, *(word.speaker for word in segment.words)))

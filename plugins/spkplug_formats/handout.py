@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from spkplug import Result, Seconds, Segment
 from spkplug_align.dialogue import is_speech
-from spkplug_formats.assembly import SENTENCE_ENDS, assemble, talk_times
+from spkplug_align.speaker_times import timed_talk
+from spkplug_formats.assembly import SENTENCE_ENDS, assemble
 from spkplug_formats.speakers import NOBODY
 from spkplug_formats.values import CLOCK, clock, one_line, seconds
 
@@ -32,7 +33,7 @@ def length_line(result: Result) -> str:
 
 def speaker_lines(result: Result) -> list[tuple[str, str]]:
     """Each speaker's label and talk time, from whoever talks most. Untimed text has no talk times."""
-    talk = talk_times(result)
+    talk = timed_talk(result)
     total = sum(talk.values())
     return [
         (

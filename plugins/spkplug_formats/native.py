@@ -10,7 +10,8 @@ from typing import Any
 import attrs
 
 from spkplug import Candidate, Document, Evidence, Format, Media, Result, Segment, Speaker, Word
-from spkplug_formats.assembly import ids_in, talk_times
+from spkplug_align.speaker_times import timed_talk
+from spkplug_formats.assembly import ids_in
 from spkplug_formats.languages import language_code
 from spkplug_formats.speakers import speaker_for
 from spkplug_formats.values import first, label, one_line, probability, seconds, table, tables, top
@@ -61,7 +62,7 @@ class Json(Format):
         )
 
     def write(self, result: Result, destination: Path | None = None) -> str:
-        labels, talk = result.labels(), talk_times(result)
+        labels, talk = result.labels(), timed_talk(result)
         media = result.media and attrs.evolve(result.media, path=_relative(result.media.path, destination))
         return dump_rows(
             {

@@ -8,7 +8,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from importlib import import_module
@@ -86,6 +86,17 @@ class Workers:
         if self.scheduler:
             with _client(self.scheduler) as client:
                 client.run(function, argument, on_error="ignore")
+
+
+def in_order(pool: Executor, work: Callable[[T], R], items: Iterable[T], ahead: int) -> Iterator[R]:
+    """Like `pool.map`, which would read all the items at once."""
+    pending: deque[Future[R]] = deque()
+    for item in items:
+        pending.append(pool.submit(work, item))
+        if len(pending) > ahead:
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
 
 
 def _guarded(work: Callable[[T, int], R], item: T, threads: int) -> R | SpkplugError:

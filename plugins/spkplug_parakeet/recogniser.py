@@ -1,8 +1,7 @@
 """From chunks of speech to their words: encode on every core, decode in batches, retry what was skipped."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
 import attrs
@@ -10,6 +9,7 @@ import numpy as np
 
 from spkplug import SAMPLE_RATE, Floats, Seconds, Word
 from spkplug_align.chunks import recognise_speech
+from spkplug_media.workers import in_order
 from spkplug_parakeet.decoding import decode
 from spkplug_parakeet.model import Model
 from spkplug_parakeet.vocabulary import Vocabulary, words_of
@@ -48,13 +48,10 @@ class Recogniser:
             yield from ((samples, words_of(own)) for (samples, _), own in zip(batch, tokens, strict=True))
 
     def _encoded(self, chunks: Iterator[Floats]) -> Iterator[tuple[Floats, Floats]]:
-        pending: deque[Future[tuple[Floats, Floats]]] = deque()
         with ThreadPoolExecutor(self.threads) as pool:
-            for chunk in chunks:
-                pending.append(pool.submit(lambda samples: (samples, self.model.encode(samples)), chunk))
-                if len(pending) >= 2 * self.threads:
-                    yield pending.popleft().result()
-            yield from (each.result() for each in pending)
+            yield from in_order(
+                pool, lambda each: (each, self.model.encode(each)), chunks, 2 * self.threads - 1
+            )
 
     def _skipped(self, samples: Floats, words: Sequence[Word]) -> Iterator[Word]:
         length = len(samples) / SAMPLE_RATE

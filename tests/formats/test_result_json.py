@@ -25,7 +25,7 @@ def test_a_version_1_result_opens():
     assert "Penny: Joining me now is\n<i>Ada Lovelace.</i>" in write(found, "srt")
 
 
-def test_it_is_written_back_whole_with_talk_times_added():
+def test_it_is_written_back_whole_with_timed_talk_added():
     written = json.loads(Json().write(spkplug.read(VERSION_1), VERSION_1))
     assert all(speaker.pop("seconds") >= 0 for speaker in written["speakers"])
     assert written == json.loads(VERSION_1.read_text(encoding="utf-8"))

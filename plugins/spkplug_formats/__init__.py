@@ -1,7 +1,6 @@
 """Readers and writers for transcripts, subtitles and speaker labels."""
 
 from spkplug import Format, hookimpl
-from spkplug_align.speaker_times import timed_talk
 from spkplug_formats.ass import Ass
 from spkplug_formats.assembly import assemble
 from spkplug_formats.audacity import Audacity

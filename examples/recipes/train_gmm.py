@@ -25,7 +25,6 @@ from gmm_fitting import discriminate, fit_mixture
 from simulate import Simulator
 from simulate_acoustics import Generator
 from spkplug import Example, Floats, HistoryTemplate, Model, Result, Segment, Speaker, default_registry
-from spkplug.references import example_from
 from spkplug_gmm import GmmExtractor, Models
 from spkplug_gmm.detection import Detector
 from spkplug_gmm.features import detection_features, timbre_features
@@ -33,6 +32,7 @@ from spkplug_gmm.identification import SPECTRAL, TABLE_1, Identifier, frame_colu
 from spkplug_gmm.resegmentation import Resegmenter, levelled
 from spkplug_gmm.timbre import GenderModels
 from spkplug_gmm.vectors import VoiceSpace, supervectors
+from spkplug_lab.references import example_from
 from spkplug_searn import EasyFirst, LeftToRight
 
 CASTS = 3

@@ -20,7 +20,7 @@ import train_neural_speech as speech
 from analysed_episodes import Analysed, recorded, simulated, variations, with_noises
 from simulate import Simulator
 from spkplug import Floats
-from spkplug.references import example_from
+from spkplug_lab.references import example_from
 from spkplug_neural import NeuralExtractor
 from spkplug_neural.scorers import Scorers
 from spkplug_searn import EasyFirst, LeftToRight

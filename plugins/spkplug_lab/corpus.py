@@ -26,10 +26,10 @@ from spkplug import (
     probe,
 )
 from spkplug.contracts import checked_observations
-from spkplug.references import example_from
 from spkplug_lab.labels import labels_in, note_left_out, paired, recording_name, scored_spans
 from spkplug_lab.loose_labels import training_example
 from spkplug_lab.metrics import speaker_spans
+from spkplug_lab.references import example_from
 from spkplug_media.cache import analysis_of, analyze, get_ready
 from spkplug_media.folders import files_under, is_media
 from spkplug_media.recorded import audio_of

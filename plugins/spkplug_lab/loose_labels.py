@@ -3,8 +3,8 @@
 import numpy as np
 
 from spkplug import Example, Floats, Observations, Result
-from spkplug.references import example_from
 from spkplug.spans import covered, merge_spans
+from spkplug_lab.references import example_from
 
 # A longer stretch without labels is taken for one that nobody labelled.
 LONGEST_PAUSE = 20.0

@@ -1,21 +1,18 @@
 """Run the networks over a stream, on several cores, holding only a minute or two of audio."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 from itertools import chain, islice, pairwise
-from typing import TypeVar
 
 import numpy as np
 
 from spkplug import SAMPLE_RATE, Analysis, Array, Floats
 from spkplug.arrays import unit
+from spkplug_media.workers import in_order
 from spkplug_neural.segmentation import COLUMNS, Segment, blocks, segmented, windows, with_extra_window
 from spkplug_neural.subsegments import cut_up
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 WINDOWS_AT_ONCE = 4
 # Past this many samples, a batch of clips is no faster.
@@ -50,12 +47,12 @@ def analysis_of(
     def clips(pool: Executor) -> Iterator[Floats]:
         stream = windows(counted())
         batches = iter(lambda: list(islice(stream, WINDOWS_AT_ONCE)), [])
-        done = chain.from_iterable(_in_order(pool, partial(segmented, segmenter), batches, ahead=threads))
+        done = chain.from_iterable(in_order(pool, partial(segmented, segmenter), batches, ahead=threads))
         pairs = pairwise(chain([None], done))
         done = chain.from_iterable(
-            _in_order(pool, partial(with_extra_window, segmenter), pairs, ahead=2 * threads)
+            in_order(pool, partial(with_extra_window, segmenter), pairs, ahead=2 * threads)
         )
-        for arrays, own in _in_order(pool, partial(cut_up, thresholds=thresholds), blocks(done), threads):
+        for arrays, own in in_order(pool, partial(cut_up, thresholds=thresholds), blocks(done), threads):
             parts.append(arrays)
             yield from own
 
@@ -65,7 +62,7 @@ def analysis_of(
 
     with ThreadPoolExecutor(threads) as pool:
         found = dict(
-            chain.from_iterable(_in_order(pool, embedded, _by_length(clips(pool)), ahead=4 * threads))
+            chain.from_iterable(in_order(pool, embedded, _by_length(clips(pool)), ahead=4 * threads))
         )
     arrays = {key: np.concatenate([part[key] for part in parts]) for key in NOTHING}
     embeddings = np.array([found[number] for number in range(len(found))] or np.zeros((0, 1)), np.float16)
@@ -80,14 +77,3 @@ def _by_length(clips: Iterable[Floats]) -> Iterator[dict[int, Floats]]:
         if len(waiting[len(clip)]) * len(clip) >= BATCH_SAMPLES:
             yield waiting.pop(len(clip))
     yield from waiting.values()
-
-
-def _in_order(pool: Executor, work: Callable[[T], R], items: Iterable[T], ahead: int) -> Iterator[R]:
-    """Like `pool.map`, which would read all the items at once."""
-    pending: deque[Future[R]] = deque()
-    for item in items:
-        pending.append(pool.submit(work, item))
-        if len(pending) > ahead:
-            yield pending.popleft().result()
-    while pending:
-        yield pending.popleft().result()

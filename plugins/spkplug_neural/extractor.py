@@ -24,7 +24,6 @@ from spkplug import (
 from spkplug.arrays import sigmoid, unit
 from spkplug.spans import covered, merge_spans
 from spkplug_neural import networks
-from spkplug_neural.analysis import analysis_of
 from spkplug_neural.clustering import cluster_embeddings
 from spkplug_neural.downloads import SEGMENTATION, SPEAKER
 from spkplug_neural.evidence import EVIDENCE_NAMES, observations_of
@@ -114,6 +113,8 @@ class NeuralExtractor(Extractor):
         return self.name, self.version, options, self.fingerprint()
 
     def analyze(self, audio: Iterable[Floats], threads: int = 1) -> Analysis:
+        from spkplug_neural.analysis import analysis_of
+
         with networks.loading:
             segmenter = networks.load_segmenter(SEGMENTATION.path(), self.int8)
             if self._is_campplus:  # On this thread, the memory of quantising is reused.

@@ -15,7 +15,6 @@ import numpy as np
 from spkplug import Floats, ModelError, OutputError, cache_folder
 from spkplug.arrays import unit
 from spkplug.files import atomic_write
-from spkplug_media.decode import Audio
 from spkplug_media.filterbank import log_mel
 from spkplug_neural.runtime import Network, runtime_version
 from spkplug_neural.segmenter import Segmenter, without_sinc_layer
@@ -131,6 +130,8 @@ def _quantised_campplus(model: Any) -> Any:
 
 @cache
 def probe_samples() -> Floats:
+    from spkplug_media.decode import Audio
+
     return Audio(PROBE).samples()
 
 

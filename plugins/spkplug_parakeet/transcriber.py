@@ -5,9 +5,6 @@ from collections.abc import Iterable, Sequence
 import attrs
 
 from spkplug import Floats, Transcriber, Transcription, UsageError, Word, option
-from spkplug_align.chunks import recognise_speech
-from spkplug_parakeet.installation import built_model, loaded
-from spkplug_parakeet.recogniser import LONGEST_CHUNK, Recogniser, is_understood
 from spkplug_parakeet.vocabulary import SCRIPTS, Vocabulary
 
 # Each thread holds a chunk's activations, and more than this many would take the process past 2 GB.
@@ -27,9 +24,11 @@ class ParakeetTranscriber(Transcriber):
     role = "default"
     memory = 1300 * 10**6
 
-    favour_names: bool = option(True, "prefer the spellings of known names while decoding")
+    favour_names: bool = option(True, "Prefer the spellings of known names while decoding.")
 
     def prepare(self) -> None:
+        from spkplug_parakeet.installation import built_model
+
         built_model()
 
     def check_language(self, language: str) -> None:
@@ -47,6 +46,10 @@ class ParakeetTranscriber(Transcriber):
         names: Sequence[str] = (),
         threads: int = 1,
     ) -> Transcription:
+        from spkplug_align.chunks import recognise_speech
+        from spkplug_parakeet.installation import built_model, loaded
+        from spkplug_parakeet.recogniser import LONGEST_CHUNK, Recogniser
+
         if language:
             self.check_language(language)
         model = loaded(built_model())
@@ -57,6 +60,8 @@ class ParakeetTranscriber(Transcriber):
 
 def judged(words: tuple[Word, ...], language: str | None) -> Transcription:
     """In a language that it does not know, the model writes nonsense, which could yield a wrong name."""
+    from spkplug_parakeet.recogniser import is_understood
+
     count = max(len(words) // PASSAGE, 1)
     passages = [words[len(words) * at // count : len(words) * (at + 1) // count] for at in range(count)]
     unsure = [passage for passage in passages if not is_understood(passage)]

@@ -13,10 +13,10 @@ import numpy as np
 
 import spkplug
 from spkplug import name_key
-from spkplug.references import example_from
 from spkplug.spans import covered
 from spkplug_baselines import Baseline
 from spkplug_lab.metrics import Errors, identification_errors
+from spkplug_lab.references import example_from
 from spkplug_media.folders import files_under, is_media
 
 LENGTHS = {"under 1 s": 1, "1 to 3 s": 3, "over 3 s": np.inf}

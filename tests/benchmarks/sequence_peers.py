@@ -16,7 +16,7 @@ import pycrfsuite
 from vowpalwabbit import Workspace
 
 import spkplug
-from spkplug.references import example_from
+from spkplug_lab.references import example_from
 from spkplug_media.folders import files_under, is_media
 from spkplug_searn import EasyFirst, LeftToRight
 

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spkplug import Result, Segment, Speaker
-from spkplug.references import example_from
 from spkplug.spans import covered, merge_spans, true_runs
 from spkplug.testing import make_example
+from spkplug_lab.references import example_from
 from spkplug_media.filterbank import log_mel
 
 SPANS = st.lists(st.tuples(st.integers(0, 40), st.integers(1, 9)), max_size=8).map(

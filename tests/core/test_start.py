@@ -13,7 +13,14 @@ HEAVY = {
     *("joblib", "matplotlib", "onnx", "onnxruntime", "pandas", "pyannote", "rich", "scipy", "sklearn"),
     *("docx", "faster_whisper", "flask", "lxml", "rapidfuzz", "werkzeug"),
     *("threadpoolctl", "vowpalwabbit", "numpy.ma", "numpy.random"),
-    *("spkplug_align.assign", "spkplug_run.pipeline", "spkplug.testing", "spkplug_lab.corpus"),
+    *(
+        "spkplug_align.assign",
+        "spkplug_run.pipeline",
+        "spkplug_media.decode",
+        "spkplug_media.workers",
+        "spkplug.testing",
+        "spkplug_lab.corpus",
+    ),
 }
 
 

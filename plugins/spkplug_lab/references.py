@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from spkplug.arrays import Floats
-from spkplug.observations import Example, Observations
-from spkplug.result import Result, name_key
+from spkplug import Example, Floats, Observations, Result, name_key
 from spkplug.spans import covered, merge_spans
 
 

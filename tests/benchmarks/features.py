@@ -101,6 +101,13 @@ def batches():
         yield Task("An episode among so many voices, from the cache", count, call, command)
 
 
+def transcribing():
+    """SPKPLUG_MODELS must hold the built recogniser."""
+    for count in (50, 500):
+        folder = make.clips(MATERIAL, count, WORK / f"clips{count}")
+        yield Task("Files of 6 s, transcribed", count, partial(run_all, folder, transcribe=True), cold=True)
+
+
 def enrolment():
     for count in (5, 50):
         folder, clip = make.clips(MATERIAL, count, WORK / f"clips{count}"), next(VOICES.glob("*/*"))
@@ -191,6 +198,6 @@ if __name__ == "__main__":
     os.environ["SPKPLUG_CACHE"] = str(CACHE)
     logging.getLogger("spkplug").setLevel(logging.ERROR)
     print("| Task | Sizes | Python | Command |\n|---|---|---|---|")
-    for group in (formats, words, speakers, scoring, batches, enrolment, learning):
+    for group in (formats, words, speakers, scoring, batches, transcribing, enrolment, learning):
         if group.__name__ in (sys.argv[5:] or [group.__name__]):
             report(group)

@@ -45,11 +45,10 @@ def open_library(voices: AnyPath | None, record: Edit, registry: Registry) -> Li
 
 def spelt(record: Edit, library: Library | None) -> Edit:
     """With the library's spelling of the name, unless that spelling is what the user is mending."""
-    names = library.names if library else {}
-    if isinstance(record, Name) and name_key(record.name) != name_key(record.voice.name or ""):
-        return attrs.evolve(record, name=names.get(name_key(record.name), record.name))
-    if isinstance(record, Move) and isinstance(record.to, str):
-        return attrs.evolve(record, to=names.get(name_key(record.to), record.to))
+    if library and isinstance(record, Name) and name_key(record.name) != name_key(record.voice.name or ""):
+        return attrs.evolve(record, name=library.spelt(record.name))
+    if library and isinstance(record, Move) and isinstance(record.to, str):
+        return attrs.evolve(record, to=library.spelt(record.to))
     return record
 
 

@@ -63,7 +63,7 @@ def report_advice(advice: Sequence[tuple[Recording, str]]) -> None:
 
 def report_unused_hints(recordings: Sequence[Recording], setup: Setup, failed: Collection[Path]) -> None:
     """--cast names that nothing points to, and corrections that found no speaker."""
-    if setup.cast and not setup.library_names:
+    if setup.cast and not (setup.library_names or setup.by_ear):
         speakers = [person.speaker for each in recordings for person in each.people]
         found = {name_key(each.name or "") for each in speakers}
         found |= {name_key(each.name) for speaker in speakers for each in speaker.candidates}

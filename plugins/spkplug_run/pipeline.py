@@ -25,6 +25,7 @@ from spkplug_run.stages.loading import load
 from spkplug_run.stages.naming import name, named_elsewhere
 from spkplug_run.stages.respelling import respell
 from spkplug_run.stages.results import results_of
+from spkplug_run.stages.spelling import marked_by_ear, spelt_alike
 from spkplug_run.stages.transcribing import transcribe
 
 
@@ -40,14 +41,14 @@ def process(setup: Setup, job: Job, threads: int) -> Recording:
 
 def name_together(recordings: Sequence[Recording], setup: Setup, workers: Workers) -> list[Recording]:
     """Link voices across the recordings, and decide everyone's name."""
-    recordings = name(link(recordings, setup.extractor))
+    recordings = name(link(spelt_alike(recordings), setup.extractor))
     # A name from another recording is no longer free for others, and "thanks, Ada" now shows who is not Ada.
-    if not (again := [each for each in recordings if named_elsewhere(each)]):
-        return recordings
-    work = partial(_second_pass, setup)
-    outcomes = zip(again, workers.map(work, again, "Naming", heavy=len(again) >= MANY), strict=True)
-    resolved = {old: new for old, new in outcomes if not isinstance(new, SpkplugError)}
-    return name([resolved.get(each, each) for each in recordings])
+    if again := [each for each in recordings if named_elsewhere(each)]:
+        work = partial(_second_pass, setup)
+        outcomes = zip(again, workers.map(work, again, "Naming", heavy=len(again) >= MANY), strict=True)
+        resolved = {old: new for old, new in outcomes if not isinstance(new, SpkplugError)}
+        recordings = name(spelt_alike([resolved.get(each, each) for each in recordings]))
+    return marked_by_ear(recordings, setup)
 
 
 def publish(

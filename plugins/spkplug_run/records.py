@@ -45,10 +45,14 @@ class Job:
 
 @attrs.frozen
 class Context:
-    """What the user knows of one recording. If there is a `cast`, only its names may be given."""
+    """What the user knows of one recording. If there is a `cast`, only its names may be given.
+
+    `respelt` pairs each learned name that sounds like one of the cast with the cast's spelling.
+    """
 
     cast: tuple[str, ...] = ()
     notes: str = ""
+    respelt: tuple[tuple[str, str], ...] = ()
 
     def allows(self, name: str) -> bool:
         return not self.cast or name_key(name) in map(name_key, self.cast)

@@ -18,6 +18,7 @@ from spkplug_align.speaker_times import solo_spans
 from spkplug_media.cache import analysis_of, analyze
 from spkplug_media.clips import cut, wav_bytes
 from spkplug_media.recorded import audio_of
+from spkplug_voices.library import Spelling
 
 CLIPS = 4
 SHORTEST: Seconds = 1.2
@@ -62,16 +63,19 @@ def clip_prefix(result: Result) -> str:
     return f"{stem}-{content}-"
 
 
-def save(
-    folder: Path, clips: Mapping[str, bytes], extractor: Extractor, why: Candidate | None = None
-) -> list[Path]:
-    """No file is replaced. `why` is a learned clip's evidence. The caller holds the library's lock.
+def evidence_file(why: Candidate, spelling: Spelling) -> bytes:
+    """What lies beside a learned clip."""
+    saved = attrs.asdict(why) | {"spelling": spelling}
+    return json.dumps(saved, indent=1, ensure_ascii=False).encode(errors="replace")
+
+
+def save(folder: Path, clips: Mapping[str, bytes], extractor: Extractor, evidence: bytes = b"") -> list[Path]:
+    """No file is replaced. Learned clips have `evidence`. The caller holds the library's lock.
 
     The files are gathered in a hidden folder first, so a new person appears with all their clips or not
     at all. Otherwise a rerun of `--learn` would take a person with one clip for done.
     """
     paths = [folder / name for name in clips]
-    evidence = why and json.dumps(attrs.asdict(why), indent=1, ensure_ascii=False).encode(errors="replace")
     files: dict[str, bytes] = {}
     for path in (path for path in paths if not path.exists()):
         files |= {path.with_suffix(".json").name: evidence} if evidence else {}

@@ -34,6 +34,7 @@ from spkplug_voices.fingerprints import content_of
 from spkplug_voices.journal import recorded
 from spkplug_voices.library import Library, Sample, Voices
 from spkplug_voices.linking import alike
+from spkplug_voices.renaming import rename_into
 
 log = logging.getLogger("spkplug")
 
@@ -79,8 +80,8 @@ def enroll(
     result = result if isinstance(result, Result) else read(result, registry=registry)
     library = Library.scan(Path(voices), registry)
     earlier = load_corrections(library, encoding := result.pipeline.get("encoding"))
-    name = " ".join(as_text(name).split())
-    name = library.names.get(name_key(name), name)
+    spelt = library.spelt(" ".join(as_text(name).split()))
+    name = library.names.get(name_key(spelt), spelt)
     meant = speakers_meant(result, speaker := as_text(speaker))
     ids = {each.id for each in meant}
     stale = _guessed_wrong(library, result, meant, name)
@@ -117,7 +118,10 @@ def enroll(
             if correction not in earlier[-len(ids) :]:  # It is there if this same enrolment was cut short.
                 add_correction(library.folder, correction, encoding)
                 journal.rows.append((correction, None))
-    return Enrolled(name, saved, retired)
+        if spelt != name:  # The name was learned by ear, and differs in its capitals.
+            rename_into(journal, Library.scan(library.folder, registry), name, spelt, encoding)
+            saved = [library.folder_of(spelt) / each.name for each in saved]
+    return Enrolled(spelt, saved, retired)
 
 
 def speakers_meant(result: Result, wanted: str) -> list[Speaker]:

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 from urllib.parse import unquote
 
 import attrs
@@ -50,6 +50,8 @@ _UNSAFE = re.compile(
     re.IGNORECASE,
 )
 
+Spelling = Literal["ear", "text", "user"]  # Who spelt a name: a recogniser, a transcript, or the user.
+
 
 @attrs.frozen(eq=False)
 class Clip:
@@ -58,6 +60,7 @@ class Clip:
     path: Path
     spans: Mapping[str, Floats | None]
     learned: Candidate | None = None
+    spelling: Spelling = "user"
 
     def __str__(self) -> str:
         return str(self.path)
@@ -119,6 +122,17 @@ class Library:
         """Each name as the folder spells it, by `name_key`."""
         return {name_key(name): name for clip in self.clips for name in clip.spans}
 
+    def spelt_by(self, *sources: Spelling) -> list[str]:
+        """The names that these sources spelt, and no better one."""
+        ranked = sorted(self.clips, key=lambda clip: get_args(Spelling).index(clip.spelling))
+        best = {name: clip.spelling for clip in ranked for name in clip.spans}
+        return [name for name in self.names.values() if best[name] in sources]
+
+    def spelt(self, name: str) -> str:
+        """As the library spells it, unless that is only by ear."""
+        known = self.names.get(name_key(name), name)
+        return name if known in self.spelt_by("ear") else known
+
     def folder_of(self, name: str) -> Path:
         """Inside the library, whatever the name holds: what a file name cannot is written as %XX."""
         for path in sorted(self.folder.iterdir()) if self.folder.is_dir() else ():
@@ -171,7 +185,11 @@ def _clip(path: Path, root: Path, texts: list[Path], registry: Registry | None) 
         try:
             saved = json.loads(path.with_suffix(".json").read_bytes())
             evidence = tuple(Evidence(**each) for each in saved["evidence"])
-            return Clip(path, {name: None}, Candidate(name, min(float(saved["confidence"]), 1.0), evidence))
+            why = Candidate(name, min(float(saved["confidence"]), 1.0), evidence)
+            # Another name than the evidence has means that the user has renamed the folder.
+            is_renamed = _name_of(str(saved.get("name", name))) != name
+            spelling = saved["spelling"] if saved.get("spelling") in get_args(Spelling) else "text"
+            return Clip(path, {name: None}, why, "user" if is_renamed else spelling)
         except (OSError, ValueError, LookupError, TypeError):
             log.warning(f"{path}: its evidence is missing, so it is not used. If it is right, move it up.")
             return Clip(path, {})

@@ -6,7 +6,9 @@ from pathlib import Path
 import attrs
 
 from spkplug import InputError, name_key
+from spkplug.files import atomic_write
 from spkplug_media.folders import as_text
+from spkplug_voices.clips import evidence_file
 from spkplug_voices.corrections import FILE, Correction, rewrite_rows
 from spkplug_voices.journal import Journal, recorded
 from spkplug_voices.library import Library
@@ -16,14 +18,29 @@ def rename(
     library: Library, old: str, new: str, undo_id: str | None = None, encoding: str | None = None
 ) -> None:
     """If the library has a folder for `new` already, the old one goes inside it, so no file is replaced."""
-    moves = _moves(library, old, new)
     with recorded(library.folder, undo_id) as journal:
-        for source, target in moves:
-            source.rename(target)
-            journal.moved.append((source, target))
-        if (library.folder / FILE).exists():
-            root = library.folder
-            rewrite_rows(root, lambda row: _renamed(row, old, new, root, journal), encoding)
+        rename_into(journal, library, old, new, encoding)
+
+
+def rename_into(journal: Journal, library: Library, old: str, new: str, encoding: str | None) -> None:
+    """The same, as part of a larger change. The caller holds the library's lock."""
+    root = library.folder
+    for source, target in _moves(library, old, new):
+        source.rename(target)
+        journal.moved.append((source, target))
+    if (root / FILE).exists():
+        rewrite_rows(root, lambda row: _renamed(row, old, new, root, journal), encoding)
+
+
+def respell(library: Library, old: str, new: str, encoding: str | None = None) -> None:
+    """Keep the user's spelling of a learned name, which may be the same. The voice stays a learned one."""
+    with recorded(library.folder, None) as journal:
+        for clip in library.clips:
+            if clip.learned and old in clip.spans:
+                with atomic_write(clip.path.with_suffix(".json")) as file:
+                    file.write(evidence_file(attrs.evolve(clip.learned, name=new), "user"))
+        if new != old:
+            rename_into(journal, library, old, new, encoding)
 
 
 def _moves(library: Library, old: str, new: str) -> list[tuple[Path, Path]]:

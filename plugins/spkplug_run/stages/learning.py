@@ -11,11 +11,13 @@ from spkplug_media.workers import Workers
 from spkplug_run.records import Person, Recording, by_voice, everyone_in
 from spkplug_run.setup import Setup
 from spkplug_run.stages.naming import stated_name
-from spkplug_voices.clips import CLIPS, changing, clean_clips, save
-from spkplug_voices.library import LEARNED, Library
+from spkplug_run.stages.spelling import cast_spellings
+from spkplug_voices.clips import CLIPS, changing, clean_clips, evidence_file, save
+from spkplug_voices.library import LEARNED, Library, Spelling
 from spkplug_voices.linking import alike
 from spkplug_voices.name_forms import LIKELY, name_words
 from spkplug_voices.neighbours import likely_pairs
+from spkplug_voices.renaming import respell
 
 log = logging.getLogger("spkplug")
 
@@ -34,6 +36,11 @@ def learn(
         log.warning("Nothing is learned with the fallback extractor.")
     if setup.is_fallback or not extractor:
         return {}
+    for old, new in cast_spellings(recordings).items():
+        respell(library, old, new, setup.settings.encoding)
+        if new != old:
+            log.info(f"The learned {old} is now {new}, as the cast spells it.")
+            library = Library.scan(library.folder, setup.components.registry)
     homes = {person: each for each in recordings if each.job.media_files for person in each.people}
     claims = defaultdict(list)
     for group in by_voice(each for each in everyone_in(recordings) if each in homes):
@@ -73,7 +80,7 @@ def learn(
             continue
         with changing(library.folder):
             why = Candidate(speaker.label, speaker.confidence, speaker.evidence)
-            saved[speaker.label] = save(folder, clips, extractor, why)
+            saved[speaker.label] = save(folder, clips, extractor, evidence_file(why, _spelling(donors)))
         log.info(f"Learned {speaker.label} ({speaker.confidence:.3f}): {len(clips)} clips in {folder}")
     return saved
 
@@ -109,6 +116,12 @@ def _donors(group: Sequence[Person]) -> list[Person]:
         return []
     sure.sort(key=lambda each: (-_own_confidence(each), -each.fit, each.content))
     return sure[:RECORDINGS]
+
+
+def _spelling(donors: Sequence[Person]) -> Spelling:
+    if any(each.context.cast and each.context.allows(each.speaker.label) for each in donors):
+        return "user"
+    return "ear" if all(each.speaker.spelt_by_ear for each in donors) else "text"
 
 
 def _own_confidence(each: Person) -> float:

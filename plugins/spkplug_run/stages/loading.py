@@ -30,15 +30,18 @@ def load(job: Job, setup: Setup) -> Inputs:
         notices += audio.notices
         if transcript is None or settings.subtitle_track is not None:
             transcript = _own_subtitles(audio, setup, notices)
-    cast = list(setup.cast)
+    cast, respelt = list(setup.cast), setup.respelt
     if job.cast_file:
         cast += (listed := read_cast(job.cast_file, setup.library_names, settings.encoding))
-        misses = near_misses(listed[:NAMES_CHECKED], setup.library_names, cutoff=0.85).items()
+        respelt = setup.respelt_by(cast)
+        unknown = [each for each in listed[:NAMES_CHECKED] if each not in respelt.values()]
+        misses = near_misses(unknown, setup.library_names, cutoff=0.85).items()
         notices += [
             f"its cast's {name} is not in the library.{question}" for name, question in misses if question
         ]
     notes = [audio.info.notes if audio else "", *(_show_notes(path, settings.encoding) for path in job.notes)]
-    context = Context(tuple(dict.fromkeys(cast)), "\n".join(each[:MAX_NOTES] for each in notes if each))
+    text = "\n".join(each[:MAX_NOTES] for each in notes if each)
+    context = Context(tuple(dict.fromkeys(cast)), text, tuple(respelt.items()))
     return Inputs(job, audio, transcript, context, tuple(notices))
 
 

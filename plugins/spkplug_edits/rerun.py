@@ -1,7 +1,7 @@
 """The stage of a run that gives a fresh result the edits that are stored with the old one."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +20,8 @@ from spkplug_edits.search import results_under
 from spkplug_edits.store import locked
 from spkplug_edits.stored import as_stored, is_result, load, speakers_in
 from spkplug_media.store import content_hash
+from spkplug_outputs.manifest import MANIFEST
+from spkplug_outputs.outputs import Outputs
 from spkplug_voices.fingerprints import content_of, keeps_wording, wording_of
 
 SET_ASIDE = ".spkplug-edits"
@@ -27,10 +29,29 @@ SET_ASIDE = ".spkplug-edits"
 
 @attrs.frozen(slots=False)
 class StoredEdits:
-    """One for each run. `folder` is its output folder, where the edits of a moved input are looked for."""
+    """One for each run. `elsewhere` has the results and folders where an input's edits may also be."""
 
-    folder: Path | None = None
+    elsewhere: Sequence[Path] = ()
     registry: Registry = attrs.field(factory=default_registry, repr=False)
+
+    @classmethod
+    def of(cls, outputs: Outputs) -> "StoredEdits":
+        """A joined file may lie in a home folder, so only the results and output folders beside it count."""
+        places = [outputs.path] if outputs.path and not outputs.is_file else []
+        if outputs.path and outputs.joined is not None:
+            folder = outputs.path.parent
+            places = outputs.manifests.files_in(folder) + [
+                each.parent for each in folder.glob(f"*/{MANIFEST}")
+            ]
+        return cls(places, outputs.registry)
+
+    def borrowed(self, fresh: Result, path: Path) -> tuple[Result, list[str]]:
+        """For a file that stores no edits. `path` is where the recording's own JSON would be, and stays."""
+        if (stored := _edited_result(path)) and same_recording(stored, fresh):
+            return _replayed(fresh, stored, [f"took its edits from {path}."])
+        if (stored or not _holds_unedited(path, fresh)) and (source := self._moved_from(fresh, path)):
+            return _replayed(fresh, source[1], [f"took its edits from {source[0]}."])
+        return fresh, []
 
     @contextmanager
     def applied(self, fresh: Result, path: Path) -> Iterator[tuple[Result, list[str]]]:
@@ -52,16 +73,7 @@ class StoredEdits:
         if not stored and (source := self._moved_from(fresh, path)):
             stored = source[1]
             notices.append(f"took its edits from {source[0]}.")
-        if not stored:
-            return fresh, notices
-        fresh = attrs.evolve(as_stored(fresh), media=fresh.media)
-        result, unplaced = replay(fresh, edits_of(stored))
-        if unplaced:
-            notices.append(
-                f"{counted(len(unplaced), 'edit')} no longer fit its lines, and will stay on record without "
-                f"effect: {' '.join(step.summary for step in unplaced)}"
-            )
-        return replay(result, _newer_corrections(fresh, stored, result))[0], notices
+        return _replayed(fresh, stored, notices) if stored else (fresh, notices)
 
     def _set_aside(self, stored: Result, path: Path) -> str:
         aside = _aside(stored, path)
@@ -84,9 +96,9 @@ class StoredEdits:
 
     @cached_property
     def _elsewhere(self) -> dict[str, list[tuple[Path, Result]]]:
-        """The folder's edited results by recording, newest first."""
+        """The edited results by recording, newest first."""
         found = defaultdict(list)
-        paths = results_under(self.folder) if self.folder and self.folder.is_dir() else []
+        paths = results_under(filter(Path.exists, self.elsewhere))
         for path in sorted(paths, key=lambda path: -path.stat().st_mtime):
             with suppress(OutputError):  # That is reported if the run comes to replace it.
                 if stored := _edited_result(path):
@@ -108,6 +120,17 @@ def same_recording(stored: Result, fresh: Result) -> bool:
     talk = talk_time(original)
     wording = wording_of(original, max(talk, key=talk.__getitem__, default=""), "")
     return _identity(original) == _identity(fresh) or keeps_wording(fresh, wording)
+
+
+def _replayed(fresh: Result, stored: Result, notices: list[str]) -> tuple[Result, list[str]]:
+    fresh = attrs.evolve(as_stored(fresh), media=fresh.media)
+    result, unplaced = replay(fresh, edits_of(stored))
+    if unplaced:
+        notices.append(
+            f"{counted(len(unplaced), 'edit')} no longer fit its lines, and will stay on record without "
+            f"effect: {' '.join(step.summary for step in unplaced)}"
+        )
+    return replay(result, _newer_corrections(fresh, stored, result))[0], notices
 
 
 def _identity(result: Result) -> str:

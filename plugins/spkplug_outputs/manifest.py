@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 
@@ -16,6 +16,17 @@ from spkplug import Format
 
 MANIFEST = ".spkplug-manifest"
 Command = Sequence[str | Path]
+
+
+class Origin(NamedTuple):
+    """The input that a result was made from, and the start of its content's hash."""
+
+    path: Path
+    content: str
+
+    @classmethod
+    def of(cls, path: Path | str, hash: str) -> "Origin":
+        return cls(Path(path).parent.resolve() / Path(path).name, hash[:16])
 
 
 @attrs.define
@@ -64,7 +75,9 @@ class Manifests:
             self._append(root, {"command": digest, "words": words})
         return digest
 
-    def add_group(self, files: Mapping[Path, Format], recording: str, root: Path, command: str) -> None:
+    def add_group(
+        self, files: Mapping[Path, Format], recording: str, root: Path, command: str, origin: Origin | None
+    ) -> None:
         """Record that these files of one folder hold one result. `recording` identifies its content."""
         first = next(iter(files))
         earlier = [self._group(path) for path in (*files, first.with_suffix(".json"))]
@@ -72,6 +85,7 @@ class Manifests:
         formats |= {path.name: [each.name, each.options()] for path, each in files.items()}
         depth = len(first.parent.relative_to(root).parts)
         line = {"files": formats, "of": recording, "root": depth, "command": command}
+        line |= {"from": [_relative(origin.path, first.parent), origin.content]} if origin else {}
         if (line := json.loads(json.dumps(line, default=str))) != self._group(first):
             self._append(first.parent, line)
 
@@ -79,6 +93,12 @@ class Manifests:
         """The format and options of each file that holds this one's result. None if that is not recorded."""
         files = self._group(path).get("files")
         return files and {path.with_name(Path(name).name): tuple(each) for name, each in files.items()}
+
+    def origin_of(self, path: Path) -> Origin | None:
+        match self._group(path).get("from"):
+            case [str(source), str(content)]:
+                return Origin(Path(os.path.normpath(path.parent.resolve() / source)), content)
+        return None
 
     def root_of(self, path: Path) -> Path:
         """The output folder of the run that wrote it."""

@@ -12,7 +12,7 @@ from spkplug.contracts import blaming
 from spkplug.files import atomic_write, writing
 from spkplug_media.folders import as_text, folded
 from spkplug_outputs.indexes import has_index, index_path, listed_results, pages_under, without_words
-from spkplug_outputs.manifest import Command, Manifests
+from spkplug_outputs.manifest import Command, Manifests, Origin
 
 MAX_NAME_BYTES = 255  # On all common file systems.
 
@@ -87,7 +87,7 @@ class Outputs:
         elif not self.formats[0].labels_only:
             raise UsageError(f"{count} results cannot share standard output. Give a folder with -o.")
 
-    def write(self, place: Path, result: Result) -> None:
+    def write(self, place: Path, result: Result, origin: Origin | None = None) -> None:
         if self.joined is not None:
             # In one file, s1/ep and s2/ep must not become one recording.
             is_clear = self._stems[result.recording] == 1
@@ -107,7 +107,7 @@ class Outputs:
             with writing(root):
                 self._command_key = self._command_key or self.manifests.add_command(root, self.command)
                 recording = result.media.hash[:16] if result.media else result.recording
-                self.manifests.add_group(files, recording, root, self._command_key)
+                self.manifests.add_group(files, recording, root, self._command_key, origin)
 
     def finish(self) -> None:
         """Write what needs all the results: a file that they share, and the indexes."""

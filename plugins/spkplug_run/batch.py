@@ -19,6 +19,7 @@ from spkplug_outputs.manifest import Command
 from spkplug_outputs.outputs import Outputs
 from spkplug_run import notices, pipeline
 from spkplug_run.inputs import Search
+from spkplug_run.places import beside_earlier_results
 from spkplug_run.records import Job, Recording
 from spkplug_run.settings import AnyPath, Settings
 from spkplug_run.setup import MANY, Setup
@@ -69,6 +70,7 @@ class Batch:
         self.outputs = Outputs(
             settings.output_path, formats, is_file, settings.force, protected, command, registry
         )
+        jobs = list(beside_earlier_results(jobs, self.outputs, settings.cache))
         self.failures |= self.outputs.plan({job.path: job.place for job in jobs})
         self.jobs = [job for job in jobs if job.path not in self.failures]
 

@@ -4,7 +4,7 @@ import glob
 import logging
 import os
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from spkplug.reading import Probe, readable
 from spkplug_media.folders import as_text, by_stem, files_under, folded, is_media, matching, real_path
 from spkplug_media.memory import InMemory
 from spkplug_outputs.manifest import Manifests
+from spkplug_run.places import placed_apart
 from spkplug_run.records import Job
 from spkplug_run.settings import AnyPath, Settings, as_path
 from spkplug_run.sidecars import Sidecars, is_sidecar
@@ -72,7 +73,7 @@ class Search:
                 self.skipped.setdefault(job.path, f"not the transcript chosen for {spare[real]}")
             elif job.path in named or self._best([job.path], None):
                 jobs.append(job)
-        return _placed_apart([self._sidecars.added_to(job) for job in jobs])
+        return placed_apart([self._sidecars.added_to(job) for job in jobs])
 
     def _usable(self, path: Path) -> Path:
         """A cluster's workers have working folders of their own."""
@@ -203,22 +204,6 @@ class Search:
         if not (output := self.settings.output_path) or not self._manifests.lists(path):
             return False
         return path.resolve().is_relative_to(output.resolve())
-
-
-def _placed_apart(jobs: list[Job]) -> list[Job]:
-    """Jobs that would share a destination keep as much of their own paths as tells them apart."""
-    sharing = defaultdict(list)
-    for job in jobs:
-        sharing[folded(str(job.place))].append(job)
-    places = {}
-    for rivals in (group for group in sharing.values() if len(group) > 1):
-        folders = [job.path.parent.resolve() for job in rivals]
-        common = os.path.commonpath([folder.relative_to(folder.anchor) for folder in folders])
-        counts = Counter(folders)
-        for job, folder in zip(rivals, folders, strict=True):
-            apart = folder.relative_to(Path(folder.anchor, common)) if len(counts) > 1 else job.place.parent
-            places[job] = apart / (job.path.name if counts[folder] > 1 else job.path.stem)
-    return [attrs.evolve(job, place=places.get(job, job.place)) for job in jobs]
 
 
 def _may_be_other(path: Path) -> bool:

@@ -13,8 +13,10 @@ from pathlib import Path
 
 from spkplug import Result, SpkplugError
 from spkplug_edits.rerun import StoredEdits
+from spkplug_edits.stored import is_result
 from spkplug_media.workers import Workers
 from spkplug_outputs.outputs import Outputs
+from spkplug_run.places import origin_of
 from spkplug_run.records import Job, Recording
 from spkplug_run.setup import MANY, Setup
 from spkplug_run.stages.aligning import align
@@ -55,15 +57,18 @@ def publish(
     recordings: Sequence[Recording], setup: Setup, outputs: Outputs
 ) -> Iterator[tuple[Recording, Result | SpkplugError, Sequence[str]]]:
     """Each recording's result, once the user's edits are applied and it is written, with any notices."""
-    edits = StoredEdits(None if outputs.is_file else outputs.path, setup.components.registry)
+    edits = StoredEdits.of(outputs)
     for recording, result in zip(recordings, results_of(recordings, setup), strict=True):
-        notices: Sequence[str] = ()
+        job, notices = recording.job, list[str]()
         try:
-            if (base := outputs.base(recording.job.place)) and outputs.joined is None:
+            if (base := outputs.base(job.place)) and outputs.joined is None:
+                origin = origin_of(job, result, outputs.manifests, setup.settings.cache)
                 with edits.applied(result, Path(f"{base}.json")) as (result, notices):
-                    outputs.write(recording.job.place, result)
+                    outputs.write(job.place, result, origin)
             else:
-                outputs.write(recording.job.place, result)
+                if outputs.path and not is_result(job.path):  # A result has its edits in it already.
+                    result, notices = edits.borrowed(result, outputs.path.parent / f"{job.place}.json")
+                outputs.write(job.place, result)
         except SpkplugError as error:
             yield recording, error, notices
         else:

@@ -119,7 +119,8 @@ class Unnamed:
         talk, near = talk_time(result), neighbourhoods(result)
         for speaker in (each for each in result.speakers if not each.name and each.source != "correction"):
             times = clearest_times(near[speaker.id], {speaker.id}, 1) if speaker.id in near else []
-            self.voices[speaker.voice or (job, speaker.id)].append(
+            voice = (result.pipeline.get("linked"), speaker.voice) if speaker.voice else (job, speaker.id)
+            self.voices[voice].append(
                 _Appearance(talk[speaker.id], job, speaker, times[0] if times else None)
             )
 

@@ -23,7 +23,8 @@ def results_of(recordings: Sequence[Recording], setup: Setup) -> Iterator[Result
         own["encoding"] = setup.settings.encoding
     for each in recordings:
         result = _result(each, setup.settings.min_confidence, numbers)
-        yield attrs.evolve(result, pipeline={**own, **result.pipeline, **own})
+        linked = {"linked": result.pipeline["linked"]} if _earlier_voices(result) else {}
+        yield attrs.evolve(result, pipeline={**own, **result.pipeline, **own, **linked})
 
 
 @cache
@@ -42,6 +43,11 @@ def _voice_numbers(recordings: Sequence[Recording]) -> dict[int | str, int]:
     return numbers
 
 
+def _earlier_voices(result: Result) -> dict[str, Speaker]:
+    """By id, for an earlier result that is the input. With no audio to link anew, its `voice` ids hold."""
+    return {each.id: each for each in result.speakers if each.voice and "linked" in result.pipeline}
+
+
 def _own_number(person: Person) -> int:
     return 0 if person.keeps_id else int(person.id.removeprefix("unknown_"))
 
@@ -50,6 +56,8 @@ def _result(recording: Recording, threshold: float, numbers: dict[int | str, int
     ids: dict[str | None, str | None] = {None: None}
     speakers: dict[str, Speaker] = {}
     kept = {each.id for each in recording.people if each.keeps_id}
+    result = recording.result
+    earlier = _earlier_voices(result)
     for person in recording.people:
         speaker = person.speaker
         if speaker.name and speaker.confidence < threshold:
@@ -57,6 +65,8 @@ def _result(recording: Recording, threshold: float, numbers: dict[int | str, int
         voice = _library_name(person, speaker, min(max(threshold, LIKELY), SURE))
         if not voice and (person.voice or not person.keeps_id):
             voice = f"unknown_{numbers[person.group]}"
+        if before := earlier.get(person.id):
+            voice = speaker.name if before.voice == before.name else before.voice
         id = voice if voice and not person.keeps_id else person.id
         if person.id_is_name and not speaker.name:
             spare = chain([voice] if voice else [], (f"unnamed_{number}" for number in count(1)))
@@ -64,7 +74,6 @@ def _result(recording: Recording, threshold: float, numbers: dict[int | str, int
         ids[person.id] = id
         if id not in speakers or speaker.confidence > speakers[id].confidence:
             speakers[id] = attrs.evolve(speaker, id=id, voice=voice)
-    result = recording.result
     segments = result.segments
     if any(old != new for old, new in ids.items()):
         segments = tuple(

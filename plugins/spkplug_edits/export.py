@@ -36,9 +36,9 @@ from spkplug.spans import merge_spans
 from spkplug_edits.describing import amount, clock, counted
 from spkplug_edits.search import Found, find, results_under
 from spkplug_edits.stored import load, rows_of, speakers_in
-from spkplug_media.clips import cut
 from spkplug_media.folders import as_text
 from spkplug_media.recorded import audio_of
+from spkplug_media.seeking import cut_by_seeking
 from spkplug_outputs.choosing import choose_formats
 from spkplug_outputs.outputs import Outputs, rendered
 
@@ -124,7 +124,7 @@ def _samples(found: Found, spans: Floats) -> list[Floats]:
     whole = (
         load(found.path) if found.result.pipeline.get("channels") else found.result
     )  # For its microphones.
-    return cut(audio_of(whole), spans.tolist())
+    return cut_by_seeking(audio_of(whole), spans.tolist(), whole.duration or 0)
 
 
 def _format(asked: str | None, path: Path | None, registry: Registry) -> Format | None:

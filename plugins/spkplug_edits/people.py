@@ -6,7 +6,17 @@ from pathlib import Path
 
 import attrs
 
-from spkplug import Components, InputError, Registry, Result, Speaker, SpkplugError, UsageError, name_key
+from spkplug import (
+    Components,
+    Extractor,
+    InputError,
+    Registry,
+    Result,
+    Speaker,
+    SpkplugError,
+    UsageError,
+    name_key,
+)
 from spkplug_edits.describing import counted
 from spkplug_edits.history import Step
 from spkplug_edits.records import Edit, Move, Name
@@ -15,9 +25,9 @@ from spkplug_edits.stored import speakers_in
 from spkplug_media.workers import Workers
 from spkplug_outputs.manifest import Manifests
 from spkplug_voices import journal
-from spkplug_voices.clips import clip_prefix
+from spkplug_voices.clips import analyze_ahead, clip_prefix
 from spkplug_voices.enrolling import MismatchError, enroll
-from spkplug_voices.library import Library, Voices
+from spkplug_voices.library import Clip, Library, Voices
 from spkplug_voices.name_forms import compatible
 from spkplug_voices.renaming import rename
 
@@ -79,16 +89,29 @@ def tell_library(
     return Told(journal.has_entry(library.folder, id), f"{saved} {elsewhere}".strip(), others)
 
 
+def analyze_enrolled(result: Result, voices: Path, registry: Registry) -> None:
+    """The clips that edits have cut from this result, with which the next naming is compared."""
+    if clips := [each.path for each in _cut_from(result, Library.scan(voices, registry))]:
+        analyze_ahead(clips, _extractor_of(result, registry))
+
+
 def revert(folder: Path, step: Step, result: Result, registry: Registry) -> list[str]:
     if not journal.has_entry(folder, step.id):
         return [f"{folder}: has no record of this edit, so the voice library was left as it is."]
     return journal.revert(Library.scan(folder, registry), step.id, result.pipeline.get("encoding"))
 
 
+def _cut_from(result: Result, library: Library) -> list[Clip]:
+    return [clip for clip in library.clips if clip.path.name.startswith(clip_prefix(result))]
+
+
+def _extractor_of(result: Result, registry: Registry) -> Extractor:
+    return Components(extractor=result.pipeline.get("extractor"), registry=registry).create_extractor()
+
+
 def _is_the_library_s(speaker: Speaker, result: Result, library: Library) -> bool:
     """Whether the library's person of this name is this speaker. Words alone may have named a namesake."""
-    cut_here = (clip for clip in library.clips if clip.path.name.startswith(clip_prefix(result)))
-    names = {speaker.voice or "", *(name for clip in cut_here for name in clip.spans)}
+    names = {speaker.voice or "", *(name for clip in _cut_from(result, library) for name in clip.spans)}
     return speaker.source in FROM_LIBRARY or name_key(speaker.label) in map(name_key, names)
 
 
@@ -102,7 +125,7 @@ def _is_one_person(old: str, new: str, result: Result, library: Library, registr
         return False
     if name_key(old) not in library.names:
         return True
-    extractor = Components(extractor=result.pipeline.get("extractor"), registry=registry).create_extractor()
+    extractor = _extractor_of(result, registry)
     voices = list(Voices.of(library.embed(extractor, Workers(), (old, new)), extractor).cast.values())
     return len(voices) == 2 and bool(extractor.compare(voices[:1], voices[1:])[0, 0] > 0)
 

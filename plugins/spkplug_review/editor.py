@@ -1,15 +1,17 @@
-"""Make the edits that the pages ask for. The shared index page follows a moment later."""
+"""Make the edits that the pages ask for. The shared index page, and new clips' analyses, follow later."""
 
 import logging
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import attrs
 
-from spkplug import SpkplugError, UsageError
+from spkplug import Result, SpkplugError, UsageError
 from spkplug_edits import store
 from spkplug_edits.history import Step, edits_of
+from spkplug_edits.people import analyze_enrolled
 from spkplug_edits.records import Name
 from spkplug_outputs.manifest import Manifests
 from spkplug_review.archive import Archive
@@ -32,7 +34,8 @@ class Editor:
     index_steps: list[tuple[str, Step]] = attrs.Factory(list)
     lock: threading.Lock = attrs.Factory(threading.Lock)
     _stale_indexes: dict[Path, Path] = attrs.Factory(dict)  # A changed result for each output folder.
-    _index_lock: threading.Lock = attrs.Factory(threading.Lock)
+    _named: list[Result] = attrs.Factory(list)  # Those whose new clips are still to be analysed.
+    _catching_up: threading.Lock = attrs.Factory(threading.Lock)
     _timer: threading.Timer | None = None
 
     def edit_recording(
@@ -57,6 +60,7 @@ class Editor:
             )
             if isinstance(record, Name):
                 archive.forget_library()
+                self._named.append(change.result)
         self._schedule_indexes(change.written)
         return change
 
@@ -71,8 +75,9 @@ class Editor:
         self.index_steps.append((key, edits_of(change.result)[-1]))
         return change
 
-    def write_indexes(self) -> None:
-        with self._index_lock:
+    def catch_up(self) -> None:
+        """Do what the edits did not wait for."""
+        with self._catching_up:
             while self._stale_indexes:
                 try:
                     notices = store.write_index(self._stale_indexes.popitem()[1], self.archive.registry)
@@ -80,6 +85,11 @@ class Editor:
                     notices = [str(error)]
                 for notice in notices:
                     log.warning(notice)
+            while self._named:
+                result = self._named.pop()
+                with suppress(SpkplugError):  # The next naming reports it.
+                    if self.archive.voices:
+                        analyze_enrolled(result, self.archive.voices, self.archive.registry)
 
     def _appearances(self, key: str, id: str) -> dict[Path, str]:
         for person in people(self.archive.recordings()):
@@ -101,6 +111,6 @@ class Editor:
         self._stale_indexes.update({manifests.root_of(path): path for path in written})
         if self._timer:
             self._timer.cancel()
-        self._timer = threading.Timer(_INDEX_DELAY, self.write_indexes)
+        self._timer = threading.Timer(_INDEX_DELAY, self.catch_up)
         self._timer.daemon = True
         self._timer.start()

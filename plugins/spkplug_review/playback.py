@@ -12,8 +12,8 @@ import numpy as np
 
 from spkplug import SAMPLE_RATE, Floats, Result, Seconds
 from spkplug_media.recorded import audio_of
+from spkplug_media.seeking import decoded_from
 from spkplug_media.sources import Mix, Source
-from spkplug_review.seeking import decoded_from
 from spkplug_review.talk import length
 
 _HEADER = struct.Struct("<4sI4s4sIHHIIHH4sI")

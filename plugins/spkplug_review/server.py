@@ -41,7 +41,7 @@ def listening(archive: Archive, port: int = 0) -> Iterator[tuple[BaseWSGIServer,
             yield server, app.address
         finally:
             with editor.lock:
-                editor.write_indexes()
+                editor.catch_up()
 
 
 def serve(archive: Archive, port: int, open_browser: bool) -> None:

@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 import uuid
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import pairwise
 from pathlib import Path
@@ -12,12 +12,13 @@ from pathlib import Path
 import attrs
 import numpy as np
 
-from spkplug import Candidate, Extractor, Result, Seconds
+from spkplug import Candidate, Extractor, InputError, Result, Seconds
 from spkplug.files import atomic_write
 from spkplug_align.speaker_times import solo_spans
 from spkplug_media.cache import analysis_of, analyze
-from spkplug_media.clips import cut, wav_bytes
+from spkplug_media.clips import wav_bytes
 from spkplug_media.recorded import audio_of
+from spkplug_media.seeking import cut_by_seeking
 from spkplug_voices.library import Spelling
 
 CLIPS = 4
@@ -49,7 +50,7 @@ def clean_clips(
     # A segment with half the best similarity is most likely someone else's line.
     typical = [span for span in similarity if similarity[span] >= 0.5 * max(similarity.values())]
     spans = sorted(sorted(typical, key=lambda span: -similarity[span])[:count])
-    samples = cut(audio_of(result), spans)
+    samples = cut_by_seeking(audio_of(result), spans, analysis.duration)
     return {
         f"{clip_prefix(result)}{start:.0f}s.wav": wav_bytes(each)
         for (start, _), each in zip(spans, samples, strict=True)
@@ -69,7 +70,7 @@ def evidence_file(why: Candidate, spelling: Spelling) -> bytes:
     return json.dumps(saved, indent=1, ensure_ascii=False).encode(errors="replace")
 
 
-def save(folder: Path, clips: Mapping[str, bytes], extractor: Extractor, evidence: bytes = b"") -> list[Path]:
+def save(folder: Path, clips: Mapping[str, bytes], evidence: bytes = b"") -> list[Path]:
     """No file is replaced. Learned clips have `evidence`. The caller holds the library's lock.
 
     The files are gathered in a hidden folder first, so a new person appears with all their clips or not
@@ -82,9 +83,14 @@ def save(folder: Path, clips: Mapping[str, bytes], extractor: Extractor, evidenc
         files[path.name] = clips[path.name]
     if files:
         _add_together(folder, files)
-    for path in paths:
-        analyze(path, extractor)  # Now, so that the next run has nothing to decode.
     return paths
+
+
+def analyze_ahead(clips: Iterable[Path], extractor: Extractor) -> None:
+    """So that the next run or edit finds them in the cache. An edit itself cannot wait for the models."""
+    for path in clips:
+        with suppress(InputError):  # It is reported when the clip is used.
+            analyze(path, extractor)
 
 
 def _add_together(folder: Path, files: Mapping[str, bytes]) -> None:

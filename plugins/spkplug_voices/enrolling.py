@@ -28,7 +28,7 @@ from spkplug_media.cache import analysis_of
 from spkplug_media.folders import as_text
 from spkplug_media.workers import Workers
 from spkplug_outputs.shell import command_line
-from spkplug_voices.clips import clean_clips, clip_prefix, retire, save
+from spkplug_voices.clips import analyze_ahead, clean_clips, clip_prefix, retire, save
 from spkplug_voices.corrections import Correction, add_correction, load_corrections
 from spkplug_voices.fingerprints import content_of
 from spkplug_voices.journal import recorded
@@ -73,7 +73,7 @@ def enroll(
     """Save clips of `speaker` (an id, a name, or @TIME) as `name`, and record that as a correction.
 
     An empty name leaves them unnamed. `force` goes on although the user's own clips disagree.
-    `undo_id` is for edits, which keep a journal of what they change in the library.
+    `undo_id` is for edits, which keep a journal of what they change, and leave the new clips unanalysed.
     """
     registry = registry or default_registry()
     path = Path("RESULT.json" if isinstance(result, Result) else result)
@@ -108,7 +108,7 @@ def enroll(
     folder = library.folder_of(name) if clips else library.folder
     with recorded(library.folder, undo_id) as journal:
         journal.added += [folder / each for each in clips if not (folder / each).exists()]
-        saved = save(folder, clips, extractor) if isinstance(extractor, Extractor) else []
+        saved = save(folder, clips)
         retired = [retire(each, library.folder, journal.moved) for each in dict.fromkeys(stale)]
         clip = as_text(saved[0].relative_to(library.folder).as_posix()) if saved else ""
         diarized = _without_moved_lines(result)
@@ -121,6 +121,8 @@ def enroll(
         if spelt != name:  # The name was learned by ear, and differs in its capitals.
             rename_into(journal, Library.scan(library.folder, registry), name, spelt, encoding)
             saved = [library.folder_of(spelt) / each.name for each in saved]
+    if isinstance(extractor, Extractor) and not undo_id:
+        analyze_ahead(saved, extractor)
     return Enrolled(spelt, saved, retired)
 
 

@@ -11,6 +11,7 @@ BENCH holds the corpora and their scorer, `score.py`. FAULTS holds `alike.mp3` a
 import argparse
 import logging
 import runpy
+import sys
 import tempfile
 import time
 from itertools import combinations
@@ -27,10 +28,13 @@ from spkplug.spans import covered
 from spkplug_edits import store
 from spkplug_edits.applying import apply
 from spkplug_edits.history import SET_BY_USER, state_of
-from spkplug_edits.records import Line, Merge, Move, Voice
+from spkplug_edits.people import analyze_enrolled
+from spkplug_edits.records import Line, Merge, Move, Name, Voice
 from spkplug_edits.teaching import doubtful_lines, get_ready, taught
 from spkplug_formats import Json, Rttm
-from spkplug_media.clips import wav_bytes
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from media_files import write_media
 
 REAL_SEVEN = ("npr", "bbc", "dialogues", "sarawak", "talk", "ami", "friends")
 
@@ -133,8 +137,8 @@ def alike(arguments, scratch):
 def hour(arguments, scratch):
     episodes = sorted(arguments.folder.glob("sitcom/episodes/*.opus"))[:3]
     samples = np.concatenate([chunk for path in episodes for chunk in spkplug.Audio(path)])
-    (scratch / "hour.wav").write_bytes(wav_bytes(samples.clip(-1, 1)))
-    result = spkplug.run(scratch / "hour.wav", output=scratch / "out", formats=["html", "rttm"])
+    media = write_media(scratch / "hour.mp3", samples.clip(-1, 1), "libmp3lame")  # The slowest to seek in.
+    result = spkplug.run(media, output=scratch / "out", formats=["html", "rttm"])
     path, random, seconds = scratch / "out/hour.json", np.random.default_rng(0), []
     print(
         f"{result.duration / 60:.0f} minutes, {len(result.segments)} lines, {len(result.speakers)} speakers"
@@ -150,6 +154,14 @@ def hour(arguments, scratch):
     store.undo(path)
     print(f"A move: median {np.median(seconds):.2f} CPU s, slowest {max(seconds):.2f}.")
     print(f"Undoing the twentieth: {time.process_time() - started:.2f} CPU s.")
+    seconds, voices = [], scratch / "voices"
+    for number, speaker in enumerate(result.speakers):
+        name = Name(Voice.of(result, speaker.id), f"Person {number}")
+        started = time.process_time()
+        result = store.edit(path, name, voices=voices).result
+        seconds.append(time.process_time() - started)
+        analyze_enrolled(result, voices, spkplug.default_registry())  # As the app does between edits.
+    print(f"Naming and enrolling a voice: median {np.median(seconds):.2f} CPU s, slowest {max(seconds):.2f}.")
 
 
 def find(_, scratch):

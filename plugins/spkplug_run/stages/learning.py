@@ -12,7 +12,7 @@ from spkplug_run.records import Person, Recording, by_voice, everyone_in
 from spkplug_run.setup import Setup
 from spkplug_run.stages.naming import stated_name
 from spkplug_run.stages.spelling import cast_spellings
-from spkplug_voices.clips import CLIPS, changing, clean_clips, evidence_file, save
+from spkplug_voices.clips import CLIPS, analyze_ahead, changing, clean_clips, evidence_file, save
 from spkplug_voices.library import LEARNED, Library, Spelling
 from spkplug_voices.linking import alike
 from spkplug_voices.name_forms import LIKELY, name_words
@@ -80,7 +80,8 @@ def learn(
             continue
         with changing(library.folder):
             why = Candidate(speaker.label, speaker.confidence, speaker.evidence)
-            saved[speaker.label] = save(folder, clips, extractor, evidence_file(why, _spelling(donors)))
+            saved[speaker.label] = save(folder, clips, evidence_file(why, _spelling(donors)))
+        analyze_ahead(saved[speaker.label], extractor)
         log.info(f"Learned {speaker.label} ({speaker.confidence:.3f}): {len(clips)} clips in {folder}")
     return saved
 

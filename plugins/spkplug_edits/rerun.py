@@ -98,7 +98,7 @@ class StoredEdits:
     def _elsewhere(self) -> dict[str, list[tuple[Path, Result]]]:
         """The edited results by recording, newest first."""
         found = defaultdict(list)
-        paths = results_under(filter(Path.exists, self.elsewhere))
+        paths = results_under(each for each in self.elsewhere if each.exists())
         for path in sorted(paths, key=lambda path: -path.stat().st_mtime):
             with suppress(OutputError):  # That is reported if the run comes to replace it.
                 if stored := _edited_result(path):

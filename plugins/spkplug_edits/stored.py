@@ -13,7 +13,8 @@ from spkplug.files import reading
 from spkplug_formats import Json
 
 _IS_RESULT = re.compile(rb'"format"\s*:\s*"spkplug"')
-_SEGMENTS, _FIRST_ROW, _END, _WORDS = b' "segments": [\n', b'  {"start"', b"}\n ]", b', "words": ['
+_SEGMENTS, _ROW, _WORDS = b' "segments": [\n', b'  {"start"', b', "words": ['
+_BUFFER = 1 << 16
 
 _last: list[tuple[Path | None, bytes, Result | None]] = [(None, b"", None)]
 
@@ -53,12 +54,16 @@ def speakers_in(path: Path) -> Result:
 
 def rows_of(path: Path) -> list[bytes]:
     """Each segment's JSON, as spkplug writes it."""
-    if top := _top(path):
-        with reading(path):
-            data = path.read_bytes()
-        rows = data[len(top) : data.find(_END, len(top)) + 1].split(b",\n  ")
-        if all(row.endswith(b"}") and b"\n" not in row for row in rows):
-            return rows
+    rows = []
+    # Reading by lines is some times quicker than searching the whole for a separator.
+    with reading(path), path.open("rb", _BUFFER) as file:
+        for line in file if _SEGMENTS in file else ():
+            if line.startswith(_ROW):
+                rows.append(line.strip(b" ,\n"))
+            elif line.startswith(b" ]"):
+                return rows
+            else:
+                break
     segments = json.loads(Json().write(load(path)))["segments"]
     return [json.dumps(each, ensure_ascii=False).encode(errors="replace") for each in segments]
 
@@ -86,7 +91,7 @@ def _top(path: Path) -> bytes | None:
         for line in file:
             lines.append(line)
             if line == _SEGMENTS:
-                return b"".join(lines) + b"  " if file.read(len(_FIRST_ROW)) == _FIRST_ROW else None
+                return b"".join(lines) + b"  " if file.read(len(_ROW)) == _ROW else None
     return None
 
 

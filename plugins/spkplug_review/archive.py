@@ -4,20 +4,20 @@ import hashlib
 import logging
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from spkplug import Candidate, InputError, Registry, Result, Segment, Speaker, UsageError
+from spkplug import Candidate, InputError, Registry, Result, Speaker, UsageError
 from spkplug.files import reading
 from spkplug_edits.search import results_under
 from spkplug_edits.stored import brief, load, rows_of, speakers_in, with_rows
 from spkplug_media.folders import as_text
 from spkplug_media.store import remembered
 from spkplug_review.people import Recording
-from spkplug_review.talk import Talker
+from spkplug_review.talk import Line, Talker
 from spkplug_voices.library import Library
 
 log = logging.getLogger("spkplug")
@@ -77,11 +77,13 @@ class Archive:
             stamps.append(status and (status.st_size, status.st_mtime_ns, status.st_ino))
         return hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]
 
-    def recording(self, key: str, result: Result, order: Iterable[str] = ()) -> Recording:
+    def recording(
+        self, key: str, result: Result, order: Iterable[str] = (), lines: Sequence[Line] = ()
+    ) -> Recording:
         path = self.paths[key]
         place = path.relative_to(self.source) if self.is_folder else Path(path.name)
         audio = f"{key}.wav" if result.media else None
-        return Recording.of(result, as_text(place.with_suffix("").as_posix()), key, audio, order)
+        return Recording.of(result, as_text(place.with_suffix("").as_posix()), key, audio, order, lines)
 
     def recordings(self) -> list[Recording]:
         """For the index. A result that cannot be read is reported, and left out."""
@@ -115,22 +117,21 @@ class Archive:
         with reading(path):
             is_small = path.stat().st_size < _QUICK_TO_READ
         if is_small:
-            overview = self.recording(key, _outline(path))
+            overview = self._outline(key)
         else:
             entry = ("review", _LAYOUT, str(path.absolute()), key, revision)
-            overview = _thawed(remembered(entry, lambda: attrs.asdict(self.recording(key, _outline(path)))))
+            overview = _thawed(remembered(entry, lambda: attrs.asdict(self._outline(key))))
         self._overviews[key] = revision, overview
         return overview
 
-
-def _outline(path: Path) -> Result:
-    """Who speaks when, and no more: parsing the words of every result would make the index slow."""
-    rows = rows_of(path)
-    turns = [turn for row in rows if (turn := _TURN.match(row))]
-    if len(turns) < len(rows):
-        return with_rows(path, map(brief, rows))
-    segments = (Segment(float(turn[1]), float(turn[2]), turn[3].decode(errors="replace")) for turn in turns)
-    return attrs.evolve(speakers_in(path), segments=tuple(segments))
+    def _outline(self, key: str) -> Recording:
+        """Who speaks when, and no more: parsing the words of every result would make the index slow."""
+        rows = rows_of(path := self.paths[key])
+        turns = [turn.groups() for turn in map(_TURN.match, rows) if turn]
+        if len(turns) < len(rows):
+            return self.recording(key, with_rows(path, map(brief, rows)))
+        lines = [(float(start), float(end), id.decode(errors="replace")) for start, end, id in turns]
+        return self.recording(key, speakers_in(path), lines=lines)
 
 
 def _thawed(row: dict[str, Any]) -> Recording:

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 import attrs
 
 from spkplug import Result, Seconds, name_key
-from spkplug_review.talk import Talker, length, talkers
+from spkplug_review.talk import Line, Talker, length, lines_of, talkers
 
 
 @attrs.frozen(eq=False)
@@ -26,10 +26,18 @@ class Recording:
 
     @classmethod
     def of(
-        cls, result: Result, title: str, url: str, audio_url: str | None, order: Iterable[str] = ()
+        cls,
+        result: Result,
+        title: str,
+        url: str,
+        audio_url: str | None,
+        order: Iterable[str] = (),
+        lines: Sequence[Line] = (),
     ) -> "Recording":
-        linked = result.pipeline.get("linked")
-        return cls(result.recording, title, url, audio_url, length(result), talkers(result, order), linked)
+        """`lines` stand in for the segments of a result that was read without them."""
+        lines, linked = lines or lines_of(result), result.pipeline.get("linked")
+        found = talkers(result, order, lines)
+        return cls(result.recording, title, url, audio_url, length(result, lines), found, linked)
 
     @property
     def named_share(self) -> float:

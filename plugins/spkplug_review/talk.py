@@ -2,8 +2,9 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
+from operator import itemgetter
 
 import attrs
 
@@ -14,6 +15,7 @@ _LONGEST_PAUSE: Seconds = 0.6  # Inside one sample.
 _SHORTEST_SAMPLE: Seconds = 0.05
 
 Span = tuple[Seconds, Seconds]
+Line = tuple[Seconds | None, Seconds | None, str | None]  # A segment's start, end and speaker id.
 
 
 @attrs.frozen(eq=False)
@@ -39,12 +41,18 @@ class Talker:
         return "".join(letters[:1] + letters[1:][-1:]) or "?"
 
 
-def talkers(result: Result, order: Iterable[str] = ()) -> list[Talker]:
+def lines_of(result: Result) -> list[Line]:
+    return [(each.start, each.end, each.speaker) for each in result.segments]
+
+
+def talkers(result: Result, order: Iterable[str] = (), lines: Sequence[Line] = ()) -> list[Talker]:
     """Every speaker: first the ids in `order`, then the rest by talk time."""
-    turns = [turn for turn in result.turns() if turn[1] > turn[0]]
+    lines = lines or lines_of(result)
+    turns = [
+        (start, end, who) for start, end, who in lines if who and start is not None and end and end > start
+    ]
     seconds, solos = _talk_times_and_solos(turns)
-    longest = {who: (start, end) for start, end, who in sorted(turns, key=lambda turn: turn[1] - turn[0])}
-    counts = Counter(who for who, _ in groupby(segment.speaker for segment in result.segments))
+    counts = Counter(who for who, _ in groupby(lines, itemgetter(2)))
     places = {id: place for place, id in enumerate(order)}
     ranked = sorted(
         result.speakers,
@@ -52,15 +60,16 @@ def talkers(result: Result, order: Iterable[str] = ()) -> list[Talker]:
     )
     found = []
     for number, speaker in enumerate(ranked):
-        span = solos.get(speaker.id) or longest.get(speaker.id)
+        own = ((start, end) for start, end, who in reversed(turns) if who == speaker.id)
+        span = solos.get(speaker.id) or max(own, key=lambda span: span[1] - span[0], default=None)
         sample = span and (span[0], min(span[1], span[0] + SAMPLE_SECONDS))
         overlaps = speaker.id not in solos
         found.append(Talker(speaker, number, seconds[speaker.id], counts[speaker.id], sample, overlaps))
     return found
 
 
-def length(result: Result) -> Seconds:
-    return max([result.duration or 0, *(segment.end or 0 for segment in result.segments)])
+def length(result: Result, lines: Sequence[Line] = ()) -> Seconds:
+    return max([result.duration or 0, *(end or 0 for _, end, _ in lines or lines_of(result))])
 
 
 def _talk_times_and_solos(

@@ -188,7 +188,7 @@ def _clip(path: Path, root: Path, texts: list[Path], registry: Registry | None) 
             why = Candidate(name, min(float(saved["confidence"]), 1.0), evidence)
             # Another name than the evidence has means that the user has renamed the folder.
             is_renamed = _name_of(str(saved.get("name", name))) != name
-            spelling = saved["spelling"] if saved.get("spelling") in get_args(Spelling) else "text"
+            spelling: Spelling = saved["spelling"] if saved.get("spelling") in get_args(Spelling) else "text"
             return Clip(path, {name: None}, why, "user" if is_renamed else spelling)
         except (OSError, ValueError, LookupError, TypeError):
             log.warning(f"{path}: its evidence is missing, so it is not used. If it is right, move it up.")

@@ -63,6 +63,14 @@ def test_a_result_as_the_input_keeps_its_voice_ids(home):
     assert [(each.name, each.voice) for each in without.speakers] == [(None, None), (None, "unknown_2")]
 
 
+def test_a_result_of_version_1_keeps_its_voice_ids_too(home):
+    path = Path(__file__).parents[1] / "formats/result_v1.json"
+    assert cli("run", path, "-o", "again.json") == 0
+    before, after = ([each.voice for each in spkplug.read(file).speakers] for file in (path, "again.json"))
+    assert any(before)
+    assert after == before
+
+
 @pytest.mark.parametrize("joined", ["out/all.csv", "all.csv"])
 @pytest.mark.parametrize("inputs", [["s1/ep.wav", "s2/ep.wav"], ["out/ep.json", "out/s2/ep.json"]])
 def test_a_joined_file_has_the_stored_edits(home, joined, inputs):

@@ -23,8 +23,9 @@ def results_of(recordings: Sequence[Recording], setup: Setup) -> Iterator[Result
         own["encoding"] = setup.settings.encoding
     for each in recordings:
         result = _result(each, setup.settings.min_confidence, numbers)
-        linked = {"linked": result.pipeline["linked"]} if _earlier_voices(result) else {}
-        yield attrs.evolve(result, pipeline={**own, **result.pipeline, **own, **linked})
+        keeps_voices = not each.job.media and any(speaker.voice for speaker in result.speakers)
+        stamp = {key: value for key, value in own.items() if key != "linked" or not keeps_voices}
+        yield attrs.evolve(result, pipeline={**stamp, **result.pipeline, **stamp})
 
 
 @cache
@@ -43,11 +44,6 @@ def _voice_numbers(recordings: Sequence[Recording]) -> dict[int | str, int]:
     return numbers
 
 
-def _earlier_voices(result: Result) -> dict[str, Speaker]:
-    """By id, for an earlier result that is the input. With no audio to link anew, its `voice` ids hold."""
-    return {each.id: each for each in result.speakers if each.voice and "linked" in result.pipeline}
-
-
 def _own_number(person: Person) -> int:
     return 0 if person.keeps_id else int(person.id.removeprefix("unknown_"))
 
@@ -57,7 +53,8 @@ def _result(recording: Recording, threshold: float, numbers: dict[int | str, int
     speakers: dict[str, Speaker] = {}
     kept = {each.id for each in recording.people if each.keeps_id}
     result = recording.result
-    earlier = _earlier_voices(result)
+    # With no audio to link anew, the `voice` ids of an earlier result that is the input still hold.
+    earlier = {each.id: each for each in result.speakers if each.voice and not recording.job.media}
     for person in recording.people:
         speaker = person.speaker
         if speaker.name and speaker.confidence < threshold:

@@ -214,6 +214,12 @@ def origin(media: "InputContainer") -> Seconds:
     return 0.0 if has_own_zero and start <= _LONGEST_LEAD_IN else start
 
 
+def timestamps_may_jump(media: "InputContainer") -> bool:
+    import av
+
+    return bool(media.format.flags & av.format.Flags.ts_discont.value)
+
+
 @attrs.define
 class Packets:
     """One stream's packets, read past any damage, which readers count in `damaged`."""

@@ -3,14 +3,22 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 import attrs
 import numpy as np
 
 from spkplug import Floats, InputError, Seconds
 from spkplug_media.clock import place, resample
-from spkplug_media.container import MICROSECONDS, MediaInfo, Packets, describe, open_media, origin
+from spkplug_media.container import (
+    MICROSECONDS,
+    MediaInfo,
+    Packets,
+    describe,
+    open_media,
+    origin,
+    timestamps_may_jump,
+)
 from spkplug_media.headers import is_shorter_than_announced, ogg_is_unfinished, wave_sizes
 from spkplug_media.level import steady_level
 from spkplug_media.memory import MediaFile, as_media_file, size_of
@@ -108,10 +116,7 @@ class Audio:
 
 def _reliable_duration(media: "InputContainer", info: MediaInfo) -> Seconds:
     """0 for streams whose timestamps may jump, since their length is worked out from those."""
-    import av
-
-    may_jump = media.format.flags & cast(int, av.format.Flags.ts_discont.value)
-    return 0.0 if may_jump else info.duration or 0.0
+    return 0.0 if timestamps_may_jump(media) else info.duration or 0.0
 
 
 def _is_cut_short(packets: Packets, info: MediaInfo, decoded: Seconds) -> bool:
@@ -123,7 +128,8 @@ def _is_cut_short(packets: Packets, info: MediaInfo, decoded: Seconds) -> bool:
     if media.format.name in ("avi", "w64", "wav"):
         return is_shorter_than_announced(info.path)
     if media.format.name in _BARE_FORMATS:
-        announced_bytes = (info.duration or 0) * (stream.codec_context.bit_rate or 0) / 8
+        bit_rate = stream.codec_context.bit_rate if stream.codec_context else 0
+        announced_bytes = (info.duration or 0) * (bit_rate or 0) / 8
         if announced_bytes <= size_of(info.path) * 1.01:
             return False
     if media.format.name.startswith("matroska"):

@@ -31,7 +31,7 @@ _FULL = SAMPLE_RATE * PIECE_SECONDS
 
 def opus_pieces(packets: Packets) -> Iterator[Piece] | None:
     """None unless the stream is mono or stereo Opus, and libopus can be reached."""
-    head = packets.stream.codec_context.extradata or b""
+    head = (packets.stream.codec_context and packets.stream.codec_context.extradata) or b""
     if len(head) < _HEAD.size:
         return None
     magic, _, channels, _, _, gain, mapping = _HEAD.unpack_from(head)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from spkplug import SAMPLE_RATE, Floats, Seconds
 from spkplug_media.clips import Span, cut
 from spkplug_media.clock import place, resample
-from spkplug_media.container import MICROSECONDS, Packets, describe, open_media, origin
+from spkplug_media.container import MICROSECONDS, Packets, describe, open_media, origin, timestamps_may_jump
 from spkplug_media.level import steady_level
 from spkplug_media.mix import mix_down
 from spkplug_media.pieces import decode_pieces
@@ -75,10 +75,8 @@ def _summed(clips: Sequence[Floats]) -> Floats:
 
 def _has_one_clock(container: "InputContainer", duration: Seconds) -> bool:
     """False for streams that were joined end to end: their timestamps restart, so a seek would go astray."""
-    import av
-
-    may_jump = container.format.flags & cast(int, av.format.Flags.ts_discont.value)
-    return not may_jump or abs((container.duration or 0) / MICROSECONDS - duration) < _SAME_LENGTH
+    stated = (container.duration or 0) / MICROSECONDS
+    return not timestamps_may_jump(container) or abs(stated - duration) < _SAME_LENGTH
 
 
 def _seek(container: "InputContainer", time: Seconds) -> bool:

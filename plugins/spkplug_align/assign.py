@@ -9,6 +9,7 @@ from spkplug import Result, Seconds, Segment, Speaker, name_key
 from spkplug_align.dialogue import dialogue_parts, is_speech
 from spkplug_align.fit import fit_of
 from spkplug_align.turns import NearbyTurns, Turns
+from spkplug_align.unspoken import is_unspoken
 from spkplug_align.words import split_by_speaker
 
 # Scales the confidence of cues that do not fit where they are, even if they seem to fit elsewhere.
@@ -27,7 +28,7 @@ class Aligned:
 
 def is_diarized(transcript: Result) -> bool:
     """Whether most of the speech has a speaker. Subtitles with the odd `JOE:` do not count."""
-    speech = [segment for segment in transcript.segments if not segment.text or is_speech(segment.text)]
+    speech = [s for s in transcript.segments if (not s.text or is_speech(s.text)) and not is_unspoken(s)]
     return 2 * sum(segment.speaker is not None for segment in speech) > len(speech)
 
 
@@ -36,6 +37,7 @@ def assign_speakers(transcript: Result, heard: Result) -> Aligned:
     if not transcript.segments:
         return Aligned(heard, ("The transcript holds no words.",) * bool(heard.segments))
     fit = fit_of(transcript, heard)
+    transcript = fit.marked(transcript)
     segments: list[Segment] = []
     labelled: list[tuple[int, str | None]] = []
     turns = Turns(heard)
@@ -43,7 +45,7 @@ def assign_speakers(transcript: Result, heard: Result) -> Aligned:
     # Where most cues do not fit, the rest may do so by luck.
     scales = np.where(misfit | (misfit.mean() > 0.5), MISFIT_CONFIDENCE, 1.0).tolist()
     for segment, lag, scale in zip(transcript.segments, fit.lags.tolist(), scales, strict=True):
-        if segment.start is None or segment.end is None:
+        if segment.start is None or segment.end is None or is_unspoken(segment):
             segments.append(segment)
             continue
         near = turns.around(segment.start, segment.end, lag, scale)

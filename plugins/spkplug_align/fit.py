@@ -7,6 +7,7 @@ import numpy as np
 
 from spkplug import Array, Floats, Ints, Result, Seconds, Segment
 from spkplug.spans import covered, true_runs
+from spkplug_align.audio_clock import with_lag
 from spkplug_align.dialogue import PAUSE, ends_sentence, is_speech
 from spkplug_align.lags import STEP as LAG_STEP
 from spkplug_align.lags import find_lags
@@ -27,6 +28,11 @@ class Fit:
     lags: Floats
     unmatched: Array
     notices: tuple[str, ...]
+
+    def marked(self, transcript: Result) -> Result:
+        """The transcript with each line's lag on record."""
+        segments = map(with_lag, transcript.segments, self.lags.tolist())
+        return attrs.evolve(transcript, segments=tuple(segments))
 
 
 def fit_of(transcript: Result, diarization: Result) -> Fit:
@@ -51,7 +57,10 @@ def fit_of(transcript: Result, diarization: Result) -> Fit:
     if covered(cues, speech).sum() < LEAST_SPEECH * np.diff(cues).sum():
         lags[:], unmatched[rows] = 0, True
     late = len(set(rows[cues[:, 0] > _length(diarization) + 1].tolist()))
-    return Fit(lags, unmatched, tuple(_notices(lags, int(unmatched.sum()), late, len(set(rows.tolist())))))
+    notices = tuple(_notices(lags, int(unmatched.sum()), late, len(set(rows.tolist()))))
+    # A song or a sound lags as the speech before it does.
+    before = (rows.searchsorted(np.arange(len(lags)), "right") - 1).clip(0)
+    return Fit(lags[rows[before]], unmatched, notices)
 
 
 def _spoken_span(segment: Segment) -> tuple[Seconds, Seconds] | None:
@@ -90,11 +99,6 @@ def _notices(lags: Floats, unmatched: int, late: int, total: int) -> Iterator[st
         )
     if late:
         yield f"The cues do not fit the recording: {late} of {total} start after its end."
-
-
-def fit_notices(transcript: Result, diarization: Result) -> tuple[str, ...]:
-    """What to tell the user if the transcript's times do not fit the audio's turns."""
-    return fit_of(transcript, diarization).notices
 
 
 def speaker_spans(transcript: Result, heard: Result) -> dict[str, Floats]:

@@ -17,6 +17,8 @@ SHARPNESS = 1.5
 # In log odds: to change lag, to give up on the cues, to drift one step, and to be off zero for a block.
 # Lower costs find shorter cuts, and more that are not there.
 JUMP, GIVE_UP, DRIFT, OFF_ZERO = 14.0, 7.0, 0.4, 0.1
+# A file that lags from its first cue on is more usual than a cut, and short files have little evidence.
+START_OFF = 9.0
 # Another frame rate moves subtitles by 4%, which is so many steps in a block.
 MOST_DRIFT = 10
 
@@ -61,7 +63,9 @@ def _best_lags(blocks: Floats, near: Array) -> Ints:
     sources = np.vstack(
         [np.clip(np.arange(count)[:, None] + steps, 0, count - 1), np.full(len(steps), count)]
     )
-    totals, back = gains[0] - entry * ~np.append(near, False), []
+    # A lag from the first cue on must cost no more than one that the cues drift into afterwards.
+    drift = DRIFT * (np.abs(np.arange(count) - count // 2) - near.sum() // 2).clip(0)
+    totals, back = gains[0] - np.append(np.minimum(drift, START_OFF), GIVE_UP), []
     for gain in gains[1:]:
         drifted = totals[sources] - DRIFT * np.abs(steps)
         best = np.arange(count + 1), drifted.argmax(axis=1)

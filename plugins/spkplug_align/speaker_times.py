@@ -5,8 +5,9 @@ from collections.abc import Collection
 
 import numpy as np
 
-from spkplug import Floats, Result, Seconds, Segment
+from spkplug import Floats, Result, Seconds
 from spkplug.spans import covered, merge_spans
+from spkplug_align.audio_clock import on_audio_clock
 
 PAUSE: Seconds = 0.3  # A turn goes on across a pause this short.
 NEAR: Seconds = 1.0  # A time read off a player may miss the turn by this much.
@@ -14,7 +15,12 @@ WORDS_PER_SECOND = 2.7
 
 
 def solo_spans(result: Result, ids: Collection[str]) -> Floats:
-    """[spans, 2]: where the speaker with these ids talks and nobody else does."""
+    """[spans, 2]: where in the audio the speaker with these ids talks and nobody else does."""
+    return solo_lines(on_audio_clock(result), ids)
+
+
+def solo_lines(result: Result, ids: Collection[str]) -> Floats:
+    """The same at the lines' own times, which may lag the audio."""
     turns = result.turns()
     times = np.array([turn[:2] for turn in turns]).reshape(-1, 2)
     theirs = np.array([turn[2] in ids for turn in turns], bool)
@@ -26,19 +32,20 @@ def solo_spans(result: Result, ids: Collection[str]) -> Floats:
 
 def neighbourhoods(result: Result) -> dict[str, Result]:
     """By speaker id, only the turns near theirs. Asking these about every speaker takes linear time."""
-    turns = sorted(result.turns())
+    timed = (each for each in result.segments if None not in (each.start, each.end, each.speaker))
+    segments = sorted(timed, key=lambda each: (each.start, each.end, each.speaker))
+    turns = Result("", tuple(segments)).turns()
     starts = np.array([turn[0] for turn in turns])
     reaches = np.maximum.accumulate([turn[1] for turn in turns])
     near: dict[str, set[int]] = defaultdict(set)
     for start, end, id in turns:
         near[id].update(range(reaches.searchsorted(start - PAUSE), starts.searchsorted(end + PAUSE, "right")))
-    segments = [Segment(*turn) for turn in turns]
     return {id: Result("", tuple(segments[at] for at in sorted(own))) for id, own in near.items()}
 
 
 def clearest_times(result: Result, ids: Collection[str], count: int) -> list[Seconds]:
     """The middles of the speaker's longest turns, which are theirs however the edges move."""
-    solo = solo_spans(result, ids).tolist()
+    solo = solo_lines(result, ids).tolist()
     own = [(start, end) for start, end, id in result.turns() if id in ids]
     longest = sorted(solo or own, key=lambda span: span[0] - span[1])[:count]
     return [round((start + end) / 2, 2) for start, end in longest]

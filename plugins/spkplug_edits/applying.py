@@ -10,7 +10,7 @@ import numpy as np
 
 from spkplug import InputError, Result, Speaker, name_key
 from spkplug.spans import covered
-from spkplug_align.speaker_times import solo_spans
+from spkplug_align.speaker_times import solo_lines
 from spkplug_edits.draft import SLACK, Draft
 from spkplug_edits.history import SET_BY_USER, State, Step, changed, state_of, with_step
 from spkplug_edits.lines import cut_at_time, cut_at_word, reworded
@@ -69,7 +69,7 @@ def _whole_voice(draft: Draft, voice: Voice) -> str:
     """Where a new model has put the voice inside a larger one, its own speech is taken out again."""
     if (id := draft.speaker(voice)) is None:
         raise _no_place(draft, f"the voice {voice.name or voice.id} is not there")
-    own = solo_spans(draft.result(), {id})
+    own = solo_lines(draft.result(), {id})
     if not voice.spans or 2 * covered(own, np.array(voice.spans)).sum() >= np.diff(own).sum():
         return id
     new = _new_speaker(draft, "")

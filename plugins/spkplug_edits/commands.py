@@ -1,8 +1,9 @@
 """`spkplug edit` and `spkplug find`."""
 
 import logging
-from argparse import ArgumentParser, Namespace
+from argparse import Action, ArgumentParser, Namespace
 from pathlib import Path
+from typing import Any
 
 from spkplug import Command, Registry
 
@@ -10,6 +11,13 @@ log = logging.getLogger("spkplug")
 
 _SPEAKER = "An id, a name, or a time at which they talk, such as @83.5 or @1:23."
 _LINE = "A time in the line, such as @83.5 or @1:23, or its number, such as '#12'."
+
+
+class _Joined(Action):
+    """An action's last operand takes all the words that are left, so it needs no quotes."""
+
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, flag: Any = None) -> None:
+        setattr(namespace, self.dest, " ".join(values))
 
 
 class EditCommand(Command):
@@ -33,8 +41,9 @@ class EditCommand(Command):
 
         def action(name: str, purpose: str, *operands: tuple[str, str, str]) -> ArgumentParser:
             own = actions.add_parser(name, help=purpose, description=purpose)
-            for dest, metavar, meaning in operands:
-                own.add_argument(dest, metavar=metavar, help=meaning)
+            for number, (dest, metavar, meaning) in enumerate(operands, 1):
+                rest: dict[str, Any] = {"nargs": "+", "action": _Joined} if number == 2 else {}
+                own.add_argument(dest, metavar=metavar, help=meaning, **rest)
             return own
 
         speaker, line = ("speaker", "SPEAKER", _SPEAKER), ("line", "@TIME", _LINE)
@@ -60,7 +69,11 @@ class EditCommand(Command):
         action("merge", "Give all the lines of the first speaker to the second.", speaker, into)
         split = action("split", "Split a line in two.", line)
         split.add_argument(
-            "words", metavar="WORDS", nargs="?", help="The words that start the new line (default: at @TIME)."
+            "words",
+            metavar="WORDS",
+            nargs="*",
+            action=_Joined,
+            help="The words that start the new line (default: at @TIME).",
         )
         action("text", "Correct the words of a line.", line, ("text", "TEXT", "The whole line, corrected."))
         action("undo", "Take back the last edit, with all that followed from it.")

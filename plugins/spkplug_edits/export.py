@@ -33,6 +33,7 @@ from spkplug import (
 )
 from spkplug.cli.terminal import printable
 from spkplug.spans import merge_spans
+from spkplug_align.audio_clock import on_audio_clock, shifted
 from spkplug_edits.describing import amount, clock, counted
 from spkplug_edits.search import Found, find, results_under
 from spkplug_edits.stored import load, rows_of, speakers_in
@@ -52,6 +53,10 @@ MAX_WAV_HOURS = 10  # The file is built in memory, at 115 MB an hour.
 def run_find(arguments: Namespace, registry: Registry) -> int:
     name, text, path = as_text(arguments.name).strip(), as_text(arguments.text or ""), arguments.output
     format = _format(arguments.format, path, registry)
+    if len(arguments.results) > 1 and not (first := arguments.results[0]).exists():
+        raise InputError(
+            f'{first}: no such file or folder. If it is part of the name, write "{name} {first}".'
+        )
     if not (results := results_under(arguments.results)):
         raise InputError(
             f"No results in {', '.join(map(str, arguments.results))}. `spkplug run -o` writes them."
@@ -91,12 +96,14 @@ def written(found: Sequence[Found], format: Format, destination: Path | None = N
     results = [_only_its_lines(each.result) for each in found]
     if type(format).write_all is not Format.write_all:
         return format.write_all(results, destination)
-    return rendered(format, results[0] if len(results) == 1 else _in_sequence(results), destination)
+    if len(results) > 1:
+        results = [_in_sequence([_only_its_lines(on_audio_clock(each.result)) for each in found])]
+    return rendered(format, results[0], destination)
 
 
 def joined_audio(found: Sequence[Found], failures: list[InputError] | None = None) -> bytes:
     """One WAV file of all the lines, with nothing between. Given `failures`, missing audio is left out."""
-    spans = [_spans(each.result) for each in found]
+    spans = [_spans(on_audio_clock(each.result)) for each in found]
     if sum(np.diff(each).sum() for each in spans) > MAX_WAV_HOURS * 3600:
         raise OutputError(f"That is over {MAX_WAV_HOURS} hours of audio. Give fewer results, or add --text.")
     buffer = io.BytesIO()
@@ -177,8 +184,7 @@ def _in_sequence(results: Sequence[Result]) -> Result:
 
 
 def _shifted(item: _Timed, shift: float, labels: dict[str, str]) -> _Timed:
-    start, end = (None if time is None else round(max(time + shift, 0), 3) for time in (item.start, item.end))
-    return attrs.evolve(item, start=start, end=end, speaker=item.speaker and labels[item.speaker])
+    return attrs.evolve(shifted(item, shift), speaker=item.speaker and labels[item.speaker])
 
 
 def _listing(found: Iterable[Found]) -> str:

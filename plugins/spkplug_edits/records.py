@@ -4,8 +4,8 @@ from typing import Self
 
 import attrs
 
-from spkplug import Result, Seconds
-from spkplug_align.speaker_times import solo_spans
+from spkplug import InputError, Result, Seconds
+from spkplug_align.speaker_times import solo_lines
 
 QUOTES = 5  # This many of a voice's longest lines find it again, even if the text has changed a little.
 
@@ -21,6 +21,11 @@ class Line:
 
     @classmethod
     def of(cls, result: Result, index: int) -> Self:
+        """The line `result.segments[index]`, so the first is 0."""
+        if not -(count := len(result.segments)) <= index < count:
+            raise InputError(
+                f"{result.recording} has no line at index {index}. It has {count}, counted from 0."
+            )
         own = result.segments[index]
         same = [(s.start, s.end, s.text) == (own.start, own.end, own.text) for s in result.segments[:index]]
         return cls(own.start, own.end, own.text, sum(same))
@@ -41,7 +46,7 @@ class Voice:
     @classmethod
     def of(cls, result: Result, id: str) -> Self:
         name = next((each.name for each in result.speakers if each.id == id), None)
-        spans = solo_spans(result, {id}).round(3).tolist()
+        spans = solo_lines(result, {id}).round(3).tolist()
         own = [] if spans else [index for index, each in enumerate(result.segments) if each.speaker == id]
         longest = sorted(own, key=lambda index: -len(result.segments[index].text))[:QUOTES]
         return cls(id, name, tuple(map(tuple, spans)), tuple(Line.of(result, index) for index in longest))
@@ -91,8 +96,8 @@ class Move:
     @classmethod
     def confirming(cls, result: Result, index: int) -> Self:
         """The record that says a line has the right speaker."""
-        id = result.segments[index].speaker
-        return cls(Line.of(result, index), "" if id is None else Voice.of(result, id))
+        line, id = Line.of(result, index), result.segments[index].speaker
+        return cls(line, "" if id is None else Voice.of(result, id))
 
 
 @attrs.frozen

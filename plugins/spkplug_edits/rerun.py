@@ -16,6 +16,7 @@ from spkplug_edits.describing import counted
 from spkplug_edits.draft import Draft
 from spkplug_edits.history import KEY, Step, edits_of, unedited, without_history
 from spkplug_edits.records import Name, Voice
+from spkplug_edits.retiming import Retiming
 from spkplug_edits.search import results_under
 from spkplug_edits.store import locked
 from spkplug_edits.stored import as_stored, is_result, load, speakers_in
@@ -124,7 +125,8 @@ def same_recording(stored: Result, fresh: Result) -> bool:
 
 def _replayed(fresh: Result, stored: Result, notices: list[str]) -> tuple[Result, list[str]]:
     fresh = attrs.evolve(as_stored(fresh), media=fresh.media)
-    result, unplaced = replay(fresh, edits_of(stored))
+    retiming = Retiming.between(unedited(stored), fresh)
+    result, unplaced = replay(fresh, map(retiming.applied, edits_of(stored)))
     if unplaced:
         notices.append(
             f"{counted(len(unplaced), 'edit')} no longer fit its lines, and will stay on record without "
@@ -183,7 +185,8 @@ def _newer_corrections(fresh: Result, stored: Result, result: Result) -> list[St
         if speaker.source != "correction" or (speaker.name and speaker.confidence < 1):
             continue
         voice = Voice.of(fresh, speaker.id)
-        drafts = ((draft, draft.speaker(voice)) for draft in (before, now))
+        earlier = Retiming.between(fresh, before.source).applied(voice)
+        drafts = (before, before.speaker(earlier)), (now, now.speaker(voice))
         names = [draft.speakers[id].name for draft, id in drafts if id] + [each.name for each in records]
         if name_key(speaker.name or "") not in (name_key(name or "") for name in names) and (
             id := now.speaker(voice)

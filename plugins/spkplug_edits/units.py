@@ -9,6 +9,7 @@ import numpy as np
 from spkplug import UNDECIDED, Array, Floats, Ints, Result
 from spkplug.arrays import totals, unit
 from spkplug.spans import covered
+from spkplug_align.audio_clock import lag_of
 from spkplug_edits.history import SET_BY_USER, state_of
 from spkplug_edits.lines import can_cut
 from spkplug_edits.records import Followers, Line, Voice
@@ -41,6 +42,7 @@ class Units:
         number = {id: index for index, id in enumerate(ids)}
         owners = np.array([number.get(each.speaker or "", UNDECIDED) for each in result.segments], int)
         times = np.array([(each.start, each.end) for each in result.segments], float).reshape(-1, 2)
+        times += np.array([lag_of(each) for each in result.segments])[:, None]
         lines = _lines_of(spans, vectors, np.nan_to_num(times), owners)
         kept = np.flatnonzero(lines != UNDECIDED)
         fixed = np.array([state_of(each) in SET_BY_USER for each in result.segments], bool)
@@ -65,7 +67,7 @@ class Units:
                 best = np.bincount(labels[own], self.seconds[own]).argmax()
                 runs = [own[labels[own] == best]]
             cuts = [(self.spans[a[-1], 1] + self.spans[b[0], 0]) / 2 for a, b in pairwise(runs)]
-            edges = [line.start, *(round(float(each), 3) for each in cuts), line.end]
+            edges = [line.start, *(round(float(each) - lag_of(line), 3) for each in cuts), line.end]
             for run, (start, end) in zip(runs, pairwise(edges), strict=True):
                 if (label := int(labels[run[0]])) != source:
                     confidence = round(float(np.average(confidences[run], weights=self.seconds[run])), 3)

@@ -11,6 +11,7 @@ import attrs
 
 from spkplug import OutputError, Result, Seconds, Segment, Word, name_key
 from spkplug_align.dialogue import UNSPACED
+from spkplug_align.unspoken import is_unspoken
 from spkplug_formats.languages import language_code
 from spkplug_formats.speakers import is_nobody, speaker_for
 
@@ -116,8 +117,8 @@ def is_unspaced(character: str) -> bool:
 
 
 def spans(result: Result, format: str) -> list[tuple[Seconds, Seconds, Segment]]:
-    """Each segment with its start and end, in order, for a format that cannot do without them."""
-    segments = _timed(result.segments)
+    """Each spoken segment with its start and end, in order, for a format that cannot do without them."""
+    segments = _timed([each for each in result.segments if not is_unspoken(each)])
     found = [(s.start, s.end, s) for s in segments if s.start is not None and s.end is not None]
     if segments and not found:
         raise OutputError(

@@ -14,10 +14,11 @@ from spkplug import Format, Result, Seconds, Segment, name_key, option
 from spkplug_align.dialogue import is_speech
 from spkplug_formats.assembly import spans
 from spkplug_formats.cues import Cue
-from spkplug_formats.editing import Edit, Part, edited, locate
+from spkplug_formats.editing import Edit, Part, edited
 from spkplug_formats.layout import SHORTEST_CUE, excerpts, wrapped
-from spkplug_formats.markup import Piece, escape, parse, plain, text_of, translate
+from spkplug_formats.markup import Piece, escape, plain, text_of, translate
 from spkplug_formats.prefixes import has_dash, lead_end
+from spkplug_formats.rewording import with_words_of
 from spkplug_formats.speakers import is_made_up, is_nobody, is_placeholder, name_in, shown_id
 from spkplug_formats.values import one_line
 
@@ -86,11 +87,7 @@ class _Screen:
             )
             tag = _voice_tag(voice) if voice and self.dialect == "vtt" else ""
             return Caption(cue, tag + escape(shown, self.dialect), voice) if shown else None
-        pieces = parse(cue.markup, cue.dialect)
-        parts = locate(pieces, cue.labels, segments)
-        if parts is None:  # The text is no longer that of the cue.
-            pieces = [plain("\n".join(one_line(segment.text) for segment in segments), cue.dialect)]
-            parts = locate(pieces, (), segments) or []
+        pieces, parts = with_words_of(cue, segments)
         pieces = translate(pieces, cue.dialect, self.dialect)
         edits: list[Edit] = []
         if self.dialect == "vtt" and _needs_voice_tags(cue, pieces, parts, voices):

@@ -25,32 +25,39 @@ class Edit(NamedTuple):
     new: Piece
 
 
+def unlabelled(text: str, labels: Sequence[Label]) -> str:
+    """The text with spaces over its labels, so that the rest keeps its place."""
+    for start, end, _ in labels:
+        text = text[:start].ljust(end) + text[end:] if 0 <= start <= end <= len(text) else text
+    return text
+
+
 def locate(pieces: list[Piece], labels: Sequence[Label], segments: Sequence[Segment]) -> list[Part] | None:
     """Where each segment lies in a cue, or None if their words do not add up to it."""
     text = text_of(pieces)
     labels = sorted(label for label in labels if 0 <= label[0] <= label[1] <= len(text))
-    unlabelled = text
-    for start, end, _ in labels:
-        unlabelled = unlabelled[:start].ljust(end) + unlabelled[end:]
-    letters = ["".join(one_line(segment.text).split()) for segment in segments]
-    if "".join(unlabelled.split()) != "".join(letters):
+    shown, words = unlabelled(text, labels), [one_line(segment.text).split() for segment in segments]
+    letters = ["".join(each) for each in words]
+    if "".join(shown.split()) != "".join(letters):
         return None
     if len(segments) == 1:
-        offsets = [len(unlabelled) - len(unlabelled.lstrip())]
+        offsets = [len(shown) - len(shown.lstrip())]
     else:
-        offsets = [found.start() for found in re.finditer(r"\S", unlabelled)]
+        offsets = [found.start() for found in re.finditer(r"\S", shown)]
     parts, count, waiting = [], 0, labels[::-1]
-    for segment, said in zip(segments, letters, strict=True):
+    for segment, own, said in zip(segments, words, letters, strict=True):
         begin = offsets[count] if count < len(offsets) else len(text)
         count += len(said)
         end = offsets[count - 1] if said and count < len(offsets) else len(text)
+        if said and shown[begin : end + 1].split() != own:  # The same letters, spaced otherwise.
+            return None
         label = waiting.pop() if waiting and waiting[-1][0] <= end else None
         parts.append(Part(segment, min(begin, label[0]) if label else begin, label))
     return parts
 
 
-def edited(pieces: list[Piece], edits: Sequence[Edit], dialect: str) -> str:
-    """The markup, with spans of the text replaced. Tags inside a span stay."""
+def spliced(pieces: list[Piece], edits: Sequence[Edit], dialect: str) -> list[Piece]:
+    """The pieces, with spans of the text replaced. Tags inside a span stay."""
     written: list[Piece] = []
     waiting = sorted(edits, key=lambda edit: edit.start)[::-1]
     at = done = 0
@@ -72,7 +79,12 @@ def edited(pieces: list[Piece], edits: Sequence[Edit], dialect: str) -> str:
             if done < end:
                 written.append(plain(piece.text[done - at :], dialect))
         at = end
-    markup = "".join(piece.source for piece in written)
+    return written
+
+
+def edited(pieces: list[Piece], edits: Sequence[Edit], dialect: str) -> str:
+    """The markup after the edits."""
+    markup = "".join(piece.source for piece in spliced(pieces, edits, dialect))
     if dialect == "ass":
         return markup.replace("\n", "\\N")
     # A blank line would end the cue, and an arrow would start one.

@@ -16,7 +16,7 @@ from spkplug_formats.handout import (
 )
 from spkplug_formats.values import one_line
 
-# Folders are full of other Markdown, so only a file that opens as `write` does is taken for a transcript.
+# Folders are full of other Markdown, so only a script, or a file that opens as `write` does, is a transcript.
 _OPENING = (
     rf"(?:\xef\xbb\xbf)?\s*+# [^\n]*\n(?:[^#`~\n][^\n]*\n|\n){{0,50}}+"
     rf"(?P<speakers>## {SPEAKERS_HEADING}\s++(?:[-*] ++\*\*[^\n]*\s*+)++)?"
@@ -35,12 +35,11 @@ class Markdown(Format):
     suffixes = (".md",)
 
     def recognizes(self, document: Document) -> bool:
-        return document.path.stem.lower() != "readme" and bool(
-            re.match(_OPENING, document.data.replace(b"\r", b"\n"))
-        )
+        data = document.data.replace(b"\r", b"\n")
+        return document.path.stem.lower() != "readme" and bool(re.match(_OPENING, data) or _is_script(data))
 
     def read(self, document: Document) -> Result:
-        _, _, turns = document.text.partition(f"\n## {TURNS_HEADING}")
+        turns = document.text.split(f"\n## {TURNS_HEADING}", 1)[-1]
         blocks = (one_line(block) for block in re.split(r"\n\s*\n|\n(?=\*\*)", turns))
         found = (_PARAGRAPH.fullmatch(block) for block in blocks if not block.startswith("#"))
         parts = (each.groupdict("") for each in found if each)
@@ -59,6 +58,12 @@ class Markdown(Format):
             head = " ".join(filter(None, [name and f"**{_escaped(name)}**", time and f"({time})"]))
             blocks.append(f"{head}{':' if name and text else ''} {_escaped(text)}".strip())
         return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _is_script(data: bytes) -> bool:
+    """Whether most lines open with a bold name, and the names come back, as those of show notes do not."""
+    names = re.findall(rb"(?m)^\*\*([^*:\n]{1,60})(?::\*\*|\*\*:)", data)
+    return 2 * len(names) > max(len(re.findall(rb"(?m)^[^#\s]", data)), 3 * len(set(names)) - 1)
 
 
 def _escaped(text: str) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 import attrs
 
 from spkplug import Candidate, Document, Evidence, Format, Media, Result, Segment, Speaker, Word
+from spkplug_align.audio_clock import LAG
 from spkplug_align.speaker_times import timed_talk
 from spkplug_formats.assembly import ids_in
 from spkplug_formats.languages import language_code
@@ -195,7 +196,7 @@ def _segment_row(segment: Segment, labels: Mapping[str, str]) -> dict[str, Any]:
         "speaker_id": segment.speaker,
         "confidence": _rounded(segment.confidence, 6),
         "text": segment.text,
-        **_given(words=words),
+        **_given(lag=segment.extra.get(LAG), words=words),  # A quick reader stops at the words.
         **_others(segment.extra, _SEGMENT_KEYS),
     }
 

@@ -12,6 +12,7 @@ import attrs
 
 from spkplug import Candidate, InputError, Registry, Result, Speaker, UsageError
 from spkplug.files import reading
+from spkplug_align.audio_clock import LAG
 from spkplug_edits.search import results_under
 from spkplug_edits.stored import brief, load, rows_of, speakers_in, with_rows
 from spkplug_media.folders import as_text
@@ -28,6 +29,7 @@ _QUICK_TO_READ = 200_000  # Bytes. A larger result's line in the index is kept i
 _TURN = re.compile(
     rb'\{"start": (\d{1,6}\.\d+), "end": (\d{1,6}\.\d+), "speaker": "[^"\\]*", "speaker_id": "([^"\\]+)"'
 )
+_LAGS = f'"{LAG}": '.encode()
 
 
 @attrs.define
@@ -49,7 +51,7 @@ class Archive:
         archive.scan()
         if not archive.paths:
             raise InputError(
-                f"{source}: holds no JSON result. Write some with `spkplug run INPUT -o {source}`."
+                f"{source}: holds no JSON result. Add `--format json` to your `spkplug run`, and repeat it."
             )
         if not archive.is_folder:
             archive.result(*archive.paths)
@@ -58,6 +60,11 @@ class Archive:
     @property
     def is_folder(self) -> bool:
         return self.source.is_dir()
+
+    @property
+    def has_index(self) -> bool:
+        """A lone result needs none, and its own page opens instead."""
+        return len(self.paths) != 1
 
     def scan(self) -> None:
         self.paths = {self.key_of(path): path for path in sorted(results_under(self.source))}
@@ -128,7 +135,7 @@ class Archive:
         """Who speaks when, and no more: parsing the words of every result would make the index slow."""
         rows = rows_of(path := self.paths[key])
         turns = [turn.groups() for turn in map(_TURN.match, rows) if turn]
-        if len(turns) < len(rows):
+        if len(turns) < len(rows) or any(_LAGS in row for row in rows):
             return self.recording(key, with_rows(path, map(brief, rows)))
         lines = [(float(start), float(end), id.decode(errors="replace")) for start, end, id in turns]
         return self.recording(key, speakers_in(path), lines=lines)

@@ -4,11 +4,12 @@ import hashlib
 from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spkplug import Result
+from spkplug_align.audio_clock import audio_time, on_audio_clock
 from spkplug_review import display
 from spkplug_review.people import Recording, people
 
@@ -23,14 +24,13 @@ _APP_SCRIPTS = (*_PAGE_SCRIPTS, "morph.js", "saving.js", "naming.js", "lines.js"
 
 def recording_page(result: Result, recording: Recording, index: str | None, **app: Any) -> str:
     """`index` is the index's URL, if there is one. `app` holds what the app's controls show."""
-    spans = defaultdict(list)
-    for start, end, speaker in result.turns():
+    spans, played = defaultdict(list), on_audio_clock(result)
+    for start, end, speaker in played.turns():
         if end > start:
             spans[speaker].append((start, end))
     by_id = {talker.speaker.id: (talker.number, talker.label) for talker in recording.talkers}
-    return render(
-        "recording.html", app, result=result, recording=recording, index=index, spans=spans, by_id=by_id
-    )
+    values = {"recording": recording, "index": index, "spans": spans, "by_id": by_id}
+    return render("recording.html", app, result=played, audio_time=partial(audio_time, result), **values)
 
 
 def index_page(recordings: Sequence[Recording], **app: Any) -> str:

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import attrs
 
 from spkplug import Result, Segment, UsageError
+from spkplug_align.audio_clock import lag_of
 from spkplug_edits.records import Edit, Line, Merge, Move, Name, Reword, Split, Voice
 
 T = TypeVar("T", str, int)
@@ -51,8 +52,8 @@ class EditRequest:
             case "confirm":
                 return Move.confirming(result, self._line(result))
             case "split" if "ms" in self.fields:
-                time = min(max(self._typed("ms", int), 0), 2**32) / 1000
-                return Split(Line.of(result, self._line(result)), time=time)
+                played, index = min(max(self._typed("ms", int), 0), 2**32) / 1000, self._line(result)
+                return Split(Line.of(result, index), time=played - lag_of(result.segments[index]))
             case "split":
                 return Split(Line.of(result, self._line(result)), self._typed("word", int))
             case "reword":

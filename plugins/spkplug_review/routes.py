@@ -58,11 +58,9 @@ def create_app(editor: Editor) -> Flask:
 
     @app.get("/")
     def index() -> ResponseReturnValue:
-        if not archive.is_folder:
-            return redirect(next(iter(archive.paths)))
         with editor.lock:
             archive.scan()
-            return _page(index_html())
+            return _page(index_html()) if archive.has_index else redirect(next(iter(archive.paths)))
 
     @app.post("/")
     def edit_index() -> Response:

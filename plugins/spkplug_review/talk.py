@@ -9,6 +9,7 @@ from operator import itemgetter
 import attrs
 
 from spkplug import Result, Seconds, Speaker
+from spkplug_align.audio_clock import on_audio_clock
 
 SAMPLE_SECONDS: Seconds = 8.0
 _LONGEST_PAUSE: Seconds = 0.6  # Inside one sample.
@@ -42,7 +43,7 @@ class Talker:
 
 
 def lines_of(result: Result) -> list[Line]:
-    return [(each.start, each.end, each.speaker) for each in result.segments]
+    return [(each.start, each.end, each.speaker) for each in on_audio_clock(result).segments]
 
 
 def talkers(result: Result, order: Iterable[str] = (), lines: Sequence[Line] = ()) -> list[Talker]:

@@ -9,6 +9,7 @@ import attrs
 
 from spkplug import Format, Segment
 from spkplug.cli.terminal import summary_of
+from spkplug_align.audio_clock import on_audio_clock
 from spkplug_edits.history import edits_of, state_of
 from spkplug_edits.search import Found, find
 from spkplug_edits.teaching import doubtful_lines
@@ -50,7 +51,7 @@ class Views:
             "picture_url": f"{key}.video" if has_picture else None,
             "export": [(each.name, summary_of(each), f"{key}/{each.name}") for each in self.formats()],
         }
-        return recording_page(result, recording, "./" if self.archive.is_folder else None, **controls)
+        return recording_page(result, recording, "./" if self.archive.has_index else None, **controls)
 
     def index(self, undo: str | None, show_all: bool) -> str:
         revision = self.archive.revision(self.archive.paths)
@@ -87,12 +88,13 @@ class Views:
     def _hits(self, found: Found, room: int) -> tuple[Recording, list[tuple[int, Segment, Talker | None]]]:
         recording = self.archive.overview(self.archive.key_of(found.path))
         by_id: dict[str | None, Talker] = {talker.speaker.id: talker for talker in recording.talkers}
-        lines = zip(found.lines[:room], found.result.segments, strict=False)
+        lines = zip(found.lines[:room], on_audio_clock(found.result).segments, strict=False)
         return recording, [(number, segment, by_id.get(segment.speaker)) for number, segment in lines]
 
     def _controls(self, names: Iterable[str] = ()) -> dict[str, Any]:
         return {
             "names": sorted({*names, *self.archive.known_names()}),
+            "enrolled": set(self.archive.library_names()),
             "has_voices": self.archive.voices is not None,
             "longest_name": LONGEST_NAME,
             "longest_text": LONGEST_TEXT,

@@ -1,13 +1,16 @@
+from pathlib import Path
+
 import attrs
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spkplug import Result, Segment, Word, assign_speakers, speaker_spans
+from spkplug import Result, Segment, Word, assign_speakers, read, speaker_spans
 from spkplug_align.assign import is_diarized
+from spkplug_align.audio_clock import lag_of, on_audio_clock, shifted
 from spkplug_align.dialogue import dialogue_parts, is_speech
-from spkplug_align.fit import fit_notices
+from spkplug_align.fit import fit_of
 from transcript_files import parse, result, said, srt, times
 
 HEARD = result((0, 2, "a"), (2.2, 4, "b"), a="Ada")
@@ -85,7 +88,7 @@ def conversation(seed, shift=0.0):
 
 
 def test_cues_that_fit_give_no_notice():
-    assert fit_notices(*conversation(0)) == ()
+    assert fit_of(*conversation(0)).notices == ()
 
 
 def test_late_cues_give_a_notice_and_still_the_right_speakers():
@@ -94,6 +97,20 @@ def test_late_cues_give_a_notice_and_still_the_right_speakers():
     assert "do not fit the speech" in aligned.notices[0] and "s late" in aligned.notices[0]
     assert [s.speaker for s in aligned.result.segments] == [s.speaker for s in heard.segments]
     assert times(aligned.result) == times(cues)
+
+
+@pytest.mark.parametrize("shift", [-2.4, 1.2, 2.4, 6])
+def test_a_short_file_that_is_shifted_as_a_whole_has_one_lag_from_its_first_cue_on(shift):
+    demo = Path(__file__).parents[2] / "examples/demo"
+    cues, heard = read(demo / "scene.srt"), read(demo / "scene.rttm")
+    late = attrs.evolve(cues, segments=tuple(shifted(each, shift) for each in cues.segments))
+    aligned = assign_speakers(late, heard)
+    assert "19 of 19" in aligned.notices[0]
+    assert [lag_of(each) for each in aligned.result.segments] == pytest.approx([-shift] * 19, abs=0.25)
+    assert said(aligned.result) == said(assign_speakers(cues, heard).result)
+    resynced = on_audio_clock(aligned.result)
+    assert np.allclose(times(resynced)[1:], times(cues)[1:], atol=0.25)
+    assert not any(map(lag_of, resynced.segments))
 
 
 def test_cues_of_another_recording_give_a_notice_and_no_confidence():

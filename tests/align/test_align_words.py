@@ -11,7 +11,7 @@ from spkplug import SAMPLE_RATE, Word
 from spkplug_align.chunks import recognise_speech
 from spkplug_align.transcribed import sentences
 from spkplug_align.untimed import align_text
-from transcript_files import result, said, times
+from transcript_files import parse, result, said, times, write
 
 
 def spoken(text, start=0.0, each=0.5):
@@ -93,14 +93,48 @@ def test_a_passage_that_the_text_lacks_goes_to_nobody():
     )
     aligned = align_text(text, heard)
     assert np.allclose(times(aligned.result), [(0, 3), (32.5, 35.5)], atol=0.1)
-    assert "lacks passages with 59 of the 71 words" in aligned.notices[0]
+    assert "speech that is not in the text, about 59 of its 71 words" in aligned.notices[0]
 
 
 def test_a_passage_that_was_cut_from_the_audio_gets_no_length():
     text = script(f"Ann: {filler(20)}.", f"Bob: {filler(20, 'cut')}.", f"Ann: {filler(20, 'z')}.")
     aligned = align_text(text, spoken(filler(20)) + spoken(filler(20, "z"), 15))
     assert times(aligned.result) == [(0, 10), (10, 10), (15, 25)]
-    assert "20 of its 60 words were not heard" in aligned.notices[0]
+    assert "not in the recording, about 20 of its 60 words" in aligned.notices[0]
+    assert said(aligned.result) == said(text) and "Bob" not in write(aligned.result, "srt")
+
+
+def test_headings_stay_in_the_result_without_a_speaker_and_get_no_subtitle():
+    text = result(
+        (None, None, "Title", "The new girl"),
+        (None, None, "Ann", "Hello, what is your name?"),
+        (None, None, "Ann", "INT. OFFICE - DAY"),
+        (None, None, "Bob", "Mm-hm."),
+        (None, None, "Bob", "They call me Bob."),
+    )
+    heard = spoken("this recording is from us hello what is your name") + spoken("they call me Bob", 10)
+    aligned = align_text(text, heard)
+    assert said(aligned.result) == [
+        (None, "Title: The new girl"),
+        said(text)[1],
+        (None, "INT. OFFICE - DAY"),
+        *said(text)[3:],
+    ]
+    assert [each.id for each in aligned.result.speakers] == ["Ann", "Bob"]
+    assert 'Nobody says 2 of the text\'s lines, such as "Title: The new girl"' in aligned.notices[0]
+    subtitles = parse(write(parse(write(aligned.result, "json"), ".json"), "vtt"), ".vtt")
+    assert [line for _, line in said(subtitles)] == [
+        "Hello, what is your name?",
+        "Mm-hm.",
+        "They call me Bob.",
+    ]
+    assert times(subtitles)[0] == (2.5, 5)
+
+
+def test_a_title_that_is_read_out_is_speech():
+    text = result((None, None, None, "EPISODE 12 - THE NEW GIRL"), (None, None, "Ann", "What is your name?"))
+    aligned = align_text(text, spoken("episode twelve a new girl what is your name"))
+    assert times(aligned.result) == [(0, 2.5), (2.5, 4.5)] and not aligned.notices
 
 
 @pytest.mark.parametrize("heard", ["", "the cat and the dog sat in the sun"])
@@ -130,11 +164,11 @@ phrase = st.lists(st.sampled_from(["a b c", "d.", "-", "(e)", "ff", "a " * 9]), 
 def test_timed_text_loses_no_word_and_its_times_are_in_order(lines, heard):
     text = script(*(f"Ann: {line}" for line in lines))
     timed = align_text(text, spoken(heard)).result
-    assert said(timed) == said(text)
+    assert [line.removeprefix("Ann: ") for _, line in said(timed)] == lines
     if timed != text:
         words = [word for each in timed.segments for word in each.words]
         edges = [time for word in words for time in (word.start, word.end)]
-        assert [word.text for word in words] == " ".join(lines).split()
+        assert [word.text for word in words if word.text != "Ann:"] == " ".join(lines).split()
         assert edges == sorted(edges) and edges[0] >= 0
 
 

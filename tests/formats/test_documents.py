@@ -243,3 +243,10 @@ def test_a_bad_word_file_gets_a_message(monkeypatch, data, message):
     monkeypatch.setattr(word_reading, "MAX_XML_BYTES", 1_000_000)
     with pytest.raises(InputError, match=message):
         parse(data, ".docx")
+
+
+def test_a_markdown_script_is_read_but_show_notes_are_not(tmp_path):
+    (path := tmp_path / "ep.md").write_text("# Episode 12\n\n" + "**Peter:** Hi.\n\n**Carla**: Hello.\n" * 2)
+    assert said(spkplug.read(path)) == [("Peter", "Hi."), ("Carla", "Hello.")] * 2
+    path.write_text("# Episode 12\n\n**Host:** Peter\n\n**Guest:** Carla\n\n**Date:** 4 January\n")
+    assert spkplug.probe(path).format is None

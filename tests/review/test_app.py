@@ -11,11 +11,13 @@ import av
 import pytest
 
 import spkplug
+import spkplug_edits.people
 import spkplug_edits.store
-from media_files import beeps, encode, encode_video, seconds_of
+from media_files import beeps, encode, encode_video, seconds_of, write_media
 from spkplug import Candidate, Media, Segment, Speaker
 from spkplug_edits.records import Followers, Line, Name, Voice
 from spkplug_media.store import content_hash
+from spkplug_voices.enrolling import Enrolled
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -242,3 +244,24 @@ def test_another_writer_and_a_server_killed_and_started_again(visit, store, stra
         for server in servers:
             server.terminate()
             server.communicate()
+
+
+def test_a_folder_with_one_result_opens_its_page(visit, serve, store, strangers):
+    out = store(ep1=strangers)
+    tab = visit(serve(out))
+    shows(tab, out / "ep1.json")
+    expect(tab.locator("[data-key=i]")).to_have_count(0)
+
+
+def test_one_button_saves_the_voice_of_someone_who_was_named_from_the_words(
+    visit, serve, store, result, folder, monkeypatch
+):
+    def enroll(result, speaker, name, voices, **options):
+        (voices / name).mkdir(parents=True)
+        return Enrolled(name, [write_media(voices / name / "clip.wav", beeps(8000, seconds=2), rate=8000)])
+
+    monkeypatch.setattr(spkplug_edits.people, "enroll", enroll)
+    tab = visit(serve(store(ep1=result), folder / "voices"))
+    tab.get_by_role("button", name="Save voice").click()
+    told(tab, "Confirmed the name of Ada Lovelace (28 s of speech). Enrolled 1 clip.")
+    expect(tab.get_by_role("button", name="Save voice")).to_have_count(0)

@@ -50,6 +50,7 @@ document.addEventListener("keydown", (event) => {
 
 onButton("#voices", () => hearVoice(nameBoxes()[0]));
 onButton(".guess", (guess) => nameVoice(guess.form.querySelector("input"), guess.value));
+onButton(".enrol", (button) => editSpeaker(cardOf(button), { action: "name", name: button.value }));
 onButton(".unname", (button) => editSpeaker(cardOf(button), { action: "name", name: "" }));
 
 onButton(".rename", async (button) => {

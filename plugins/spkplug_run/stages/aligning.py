@@ -6,7 +6,8 @@ import attrs
 
 from spkplug import InputError, Result, Timing, Transcription, Voiceprint
 from spkplug_align.assign import assign_speakers, is_diarized
-from spkplug_align.fit import fit_notices, speaker_spans
+from spkplug_align.audio_clock import on_audio_clock
+from spkplug_align.fit import fit_of, speaker_spans
 from spkplug_run.inputs import LABELS_ONLY
 from spkplug_run.records import Diarization, Inputs, Transcript
 from spkplug_run.setup import Setup
@@ -76,7 +77,8 @@ def _with_recognised_words(
             aligned = _with_transcript(timed.result, diarization, setup)
             return attrs.evolve(aligned, notices=notices + aligned.notices)
     if given:
-        aligned = attrs.evolve(_with_transcript(given, diarization, setup), result=sentences(words, given))
+        aligned = _with_transcript(given, diarization, setup)
+        aligned = attrs.evolve(aligned, result=sentences(words, on_audio_clock(aligned.result)))
     else:
         sides = zip(transcriptions, diarization.sides, strict=True)
         result = merged([sentences(each.words, side) for each, side in sides])
@@ -94,8 +96,9 @@ def _with_transcript(transcript: Result, diarization: Diarization, setup: Setup)
     if not is_diarized(transcript):
         aligned = assign_speakers(transcript, diarization.result)
         return _with_found_speakers(aligned.result, diarization, aligned.notices)
-    notices = fit_notices(transcript, diarization.result) + _count_notices(transcript, setup)
-    return Transcript(transcript, _voiceprints(transcript, diarization, setup), notices=notices)
+    fit = fit_of(transcript, diarization.result)
+    notices = fit.notices + _count_notices(transcript, setup)
+    return Transcript(fit.marked(transcript), _voiceprints(transcript, diarization, setup), notices=notices)
 
 
 def _with_found_speakers(

@@ -26,6 +26,7 @@ from spkplug import (
     probe,
 )
 from spkplug.contracts import checked_observations
+from spkplug_align.audio_clock import on_audio_clock
 from spkplug_lab.labels import labels_in, note_left_out, paired, recording_name, scored_spans
 from spkplug_lab.loose_labels import training_example
 from spkplug_lab.metrics import speaker_spans
@@ -122,7 +123,7 @@ def with_media(references: Mapping[str, Result], media: Mapping[str, Path]) -> d
     """The references that have audio: in `media` under the same stem, or where a result says that it is."""
     beside = {reference: name for name, reference in paired(list(media), list(references)).items()}
     found = {}
-    for name, reference in references.items():
+    for name, reference in zip(references, map(on_audio_clock, references.values()), strict=True):
         try:
             audio = audio_of(reference)
         except InputError as error:

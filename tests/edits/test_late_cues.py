@@ -10,6 +10,7 @@ import pytest
 import spkplug
 from edit_helpers import ADA, BEN, CY, edit, who
 from spkplug_align.speaker_times import solo_spans
+from spkplug_lab.corpus import sources_in
 from spkplug_media.clips import wav_bytes
 from tone_voices import cli, tone
 from transcript_files import result, said, write
@@ -81,3 +82,8 @@ def test_an_index_beyond_the_lines_is_an_error_of_spkplug(late):
     for make in (spkplug.Line.of, spkplug.Move.confirming):
         with pytest.raises(spkplug.SpkplugError, match=r"no line at index 2\. It has 2, counted from 0"):
             make(short, 2)
+
+
+def test_training_labels_lie_on_the_speech(late):
+    (source,) = sources_in(Path("out"), None, None, spkplug.default_registry())
+    assert [each.start for each in source.reference.segments] == pytest.approx(STARTS[:-1], abs=0.25)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from spkplug import Format
+from spkplug import Format, Result
 
 MANIFEST = ".spkplug-manifest"
 Command = Sequence[str | Path]
@@ -76,16 +76,21 @@ class Manifests:
         return digest
 
     def add_group(
-        self, files: Mapping[Path, Format], recording: str, root: Path, command: str, origin: Origin | None
+        self, files: Mapping[Path, Format], result: Result, root: Path, command: str, origin: Origin | None
     ) -> None:
-        """Record that these files of one folder hold one result. `recording` identifies its content."""
-        first = next(iter(files))
+        """Record that these files of one folder hold one result."""
+        first, recording = next(iter(files)), result.media.hash[:16] if result.media else result.recording
         earlier = [self._group(path) for path in (*files, first.with_suffix(".json"))]
         formats = {k: v for each in earlier if each.get("of") == recording for k, v in each["files"].items()}
         formats |= {path.name: [each.name, each.options()] for path, each in files.items()}
         depth = len(first.parent.relative_to(root).parts)
         line = {"files": formats, "of": recording, "root": depth, "command": command}
         line |= {"from": [_relative(origin.path, first.parent), origin.content]} if origin else {}
+        kept = (name for name in formats if first.with_name(name) not in files)
+        worded = [name for name in kept if self.has_recognised_words(first.with_name(name))]
+        if result.pipeline.get("words") == "recognised" and any(each.text for each in result.segments):
+            worded += [path.name for path, each in files.items() if not each.labels_only]
+        line |= {"recognised": sorted(worded)} if worded else {}
         if (line := json.loads(json.dumps(line, default=str))) != self._group(first):
             self._append(first.parent, line)
 
@@ -93,6 +98,9 @@ class Manifests:
         """The format and options of each file that holds this one's result. None if that is not recorded."""
         files = self._group(path).get("files")
         return files and {path.with_name(Path(name).name): tuple(each) for name, each in files.items()}
+
+    def has_recognised_words(self, path: Path) -> bool:
+        return _composed(path.name) in map(_composed, self._group(path).get("recognised", ()))
 
     def origin_of(self, path: Path) -> Origin | None:
         match self._group(path).get("from"):

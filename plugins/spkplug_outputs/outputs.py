@@ -2,7 +2,8 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import attrs
@@ -33,7 +34,8 @@ class Outputs:
     registry: Registry = attrs.field(factory=default_registry, repr=False)
     manifests: Manifests = attrs.Factory(Manifests)
     joined: list[Result] | None = None  # The results so far, where several share one file.
-    _indexes: dict[str, tuple[Path, dict[Path, Result]]] = attrs.Factory(dict)
+    _indexes: dict[str, tuple[Format, Path, dict[Path, Result]]] = attrs.Factory(dict)
+    _vacated: set[Path] = attrs.Factory(set)
     _command_key: str = ""
     _stems: Counter[str] = attrs.Factory(Counter)
 
@@ -68,14 +70,17 @@ class Outputs:
                     self.check(path)
             except OutputError as error:
                 errors[source] = error
-        for format in filter(has_index, self.formats):
-            if self.path and not self.is_file:
-                pages = {*pages_under(self.path, format, self.manifests, self.registry)}
-                pages |= {Path(f"{self.base(place)}{format.suffixes[0]}") for place in places.values()}
-                if len(pages) > 1:
-                    self.check(index := index_path(self.path, format, pages))
-                    self._indexes[format.name] = index, {}
+        for format in self.formats:
+            self._plan_index(format, places.values())
         return errors
+
+    def _plan_index(self, format: Format, places: Iterable[Path]) -> None:
+        if self.path and not self.is_file and has_index(format) and format.name not in self._indexes:
+            pages = {*pages_under(self.path, format, self.manifests, self.registry)}
+            pages |= {Path(f"{self.base(place)}{format.suffixes[0]}") for place in places}
+            if len(pages) > 1:
+                self.check(index := index_path(self.path, format, pages))
+                self._indexes[format.name] = format, index, {}
 
     def _plan_one_file(self, count: int) -> None:
         if len(self.formats) == 1 and type(self.formats[0]).write_all is not Format.write_all:
@@ -87,7 +92,10 @@ class Outputs:
         elif not self.formats[0].labels_only:
             raise UsageError(f"{count} results cannot share standard output. Give a folder with -o.")
 
-    def write(self, place: Path, result: Result, origin: Origin | None = None) -> None:
+    def write(
+        self, place: Path, result: Result, origin: Origin | None = None, also: Iterable[Format] = ()
+    ) -> None:
+        """`also` has the formats that the result had in an earlier place. They replace no file."""
         if self.joined is not None:
             # In one file, s1/ep and s2/ep must not become one recording.
             is_clear = self._stems[result.recording] == 1
@@ -96,9 +104,12 @@ class Outputs:
             )
         elif self.path:
             files = {path: format for format, path in self.destinations(place)}
+            for format in also:
+                if not (path := Path(f"{self.base(place)}{format.suffixes[0]}")).exists():
+                    self._plan_index(files.setdefault(path, format), [place])
             for path, format in files.items():
                 if format.name in self._indexes:
-                    index, listed = self._indexes[format.name]
+                    _, index, listed = self._indexes[format.name]
                     self.save(path, rendered(format.with_index(index), result, path))
                     listed[path] = without_words(result)
                 else:
@@ -106,16 +117,27 @@ class Outputs:
             root = self.path.parent if self.is_file else self.path
             with writing(root):
                 self._command_key = self._command_key or self.manifests.add_command(root, self.command)
-                recording = result.media.hash[:16] if result.media else result.recording
-                self.manifests.add_group(files, recording, root, self._command_key, origin)
+                self.manifests.add_group(files, result, root, self._command_key, origin)
+
+    def remove(self, path: Path) -> None:
+        """Its folder goes at the end, if nothing else is left there."""
+        path.unlink()
+        self._vacated.update(each for each in path.parents if self.path in each.parents)
 
     def finish(self) -> None:
         """Write what needs all the results: a file that they share, and the indexes."""
         if self.joined and self.path:
             self.save(self.path, self.joined_content())
-        for format in (each for each in self.formats if each.name in self._indexes):
-            if (listed := self._indexes[format.name])[1]:
-                self.write_index(format, *listed)
+        for format, index, listed in self._indexes.values():
+            if listed:
+                self.write_index(format, index, listed)
+        for folder in sorted(self._vacated, reverse=True):
+            with suppress(OSError):
+                left = list(folder.iterdir())
+                if all(each.name.startswith(".spkplug-") and each.is_file() for each in left):
+                    for each in left:
+                        each.unlink()
+                    folder.rmdir()
 
     def joined_content(self) -> str | bytes:
         with blaming(self.formats[0]):

@@ -46,13 +46,17 @@ def rewrite_index(path: Path, registry: Registry, known: Mapping[Path, Result] |
 
 
 def _siblings(path: Path, manifests: Manifests, registry: Registry) -> Iterator[tuple[Path, Format]]:
-    """In a manifest from version 0.1, which has no groups, they are the files with the same stem."""
+    return (each for each in written_together(path, manifests, registry) if each[0] != path)
+
+
+def written_together(path: Path, manifests: Manifests, registry: Registry) -> Iterator[tuple[Path, Format]]:
+    """The files of one result. In a manifest from version 0.1, which has no groups, they share a stem."""
     installed = registry.of_kind("format")
     if (files := manifests.written_with(path)) is None:
         writers = reversed([each for each in installed.values() if each.can_write()])
         files = {path.with_name(path.stem + each.suffixes[0]): (each.name, {}) for each in writers}
     for sibling, (name, options) in files.items():
-        if sibling != path and name in installed and manifests.lists(sibling) and sibling.exists():
+        if name in installed and manifests.lists(sibling) and sibling.exists():
             yield sibling, registry.create(Format, name, options)
 
 

@@ -10,16 +10,19 @@ from pathlib import Path
 import attrs
 
 from spkplug import Components, Result, SpkplugError, UsageError
+from spkplug_edits.rerun import StoredEdits
 from spkplug_media import cache, store
-from spkplug_media.folders import real_path
+from spkplug_media.folders import folded, real_path
 from spkplug_media.memory import InMemory
 from spkplug_media.workers import Progress, Workers, jobs_within_memory
 from spkplug_outputs.choosing import choose_formats
 from spkplug_outputs.manifest import Command
 from spkplug_outputs.outputs import Outputs
 from spkplug_run import notices, pipeline
+from spkplug_run.earlier import EarlierResults
 from spkplug_run.inputs import Search
 from spkplug_run.places import beside_earlier_results
+from spkplug_run.publishing import Publisher
 from spkplug_run.records import Job, Recording
 from spkplug_run.settings import AnyPath, Settings
 from spkplug_run.setup import MANY, Setup
@@ -70,16 +73,19 @@ class Batch:
         self.outputs = Outputs(
             settings.output_path, formats, is_file, settings.force, protected, command, registry
         )
-        jobs = list(beside_earlier_results(jobs, self.outputs, settings.cache))
+        earlier = EarlierResults(self.outputs, settings.cache)
+        jobs = list(beside_earlier_results(jobs, earlier))
         self.failures |= self.outputs.plan({job.path: job.place for job in jobs})
         self.jobs = [job for job in jobs if job.path not in self.failures]
+        places = {folded(str(job.place)) for job in jobs}
+        self._publisher = Publisher(self.outputs, StoredEdits.of(self.outputs), earlier, places)
 
     def __iter__(self) -> Iterator[tuple[Job, Result]]:
         """Each result, once it is written, in the order of the inputs."""
         started, setup = time.time(), self._ready()
         recordings = pipeline.name_together(self._processed(setup), setup, self.workers)
         advice = []
-        for recording, outcome, said in pipeline.publish(recordings, setup, self.outputs):
+        for recording, outcome, said in pipeline.publish(recordings, setup, self._publisher):
             for notice in said:
                 log.warning(f"{recording}: {notice}")
             if isinstance(outcome, SpkplugError):

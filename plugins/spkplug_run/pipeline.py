@@ -9,14 +9,10 @@ Each stage is a function from records (`records.py`) to records, and none calls 
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from pathlib import Path
 
 from spkplug import Result, SpkplugError
-from spkplug_edits.rerun import StoredEdits
-from spkplug_edits.stored import is_result
 from spkplug_media.workers import Workers
-from spkplug_outputs.outputs import Outputs
-from spkplug_run.places import origin_of
+from spkplug_run.publishing import Publisher
 from spkplug_run.records import Job, Recording
 from spkplug_run.setup import MANY, Setup
 from spkplug_run.stages.aligning import align
@@ -54,23 +50,15 @@ def name_together(recordings: Sequence[Recording], setup: Setup, workers: Worker
 
 
 def publish(
-    recordings: Sequence[Recording], setup: Setup, outputs: Outputs
+    recordings: Sequence[Recording], setup: Setup, publisher: Publisher
 ) -> Iterator[tuple[Recording, Result | SpkplugError, Sequence[str]]]:
     """Each recording's result, once the user's edits are applied and it is written, with any notices."""
-    edits = StoredEdits.of(outputs)
     for recording, result in zip(recordings, results_of(recordings, setup), strict=True):
-        job, notices = recording.job, list[str]()
         try:
-            if (base := outputs.base(job.place)) and outputs.joined is None:
-                origin = origin_of(job, result, outputs.manifests, setup.settings.cache)
-                with edits.applied(result, Path(f"{base}.json")) as (result, notices):
-                    outputs.write(job.place, result, origin)
-            else:
-                if outputs.path and not is_result(job.path):  # A result has its edits in it already.
-                    result, notices = edits.borrowed(result, outputs.path.parent / f"{job.place}.json")
-                outputs.write(job.place, result)
+            lacks_words = not (recording.has_words or setup.transcriber)
+            result, notices = publisher.write(recording.job, result, lacks_words)
         except SpkplugError as error:
-            yield recording, error, notices
+            yield recording, error, ()
         else:
             yield recording, result, notices
 

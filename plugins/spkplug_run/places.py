@@ -11,11 +11,11 @@ from pathlib import Path
 import attrs
 
 from spkplug import InputError, Result
-from spkplug_edits.stored import is_result, speakers_in
 from spkplug_media.folders import folded, is_media, stems_of
 from spkplug_media.store import content_hash
 from spkplug_outputs.manifest import Manifests, Origin
 from spkplug_outputs.outputs import Outputs
+from spkplug_run.earlier import EarlierResults, recorded_origin
 from spkplug_run.records import Job
 
 log = logging.getLogger("spkplug")
@@ -37,17 +37,25 @@ def placed_apart(jobs: list[Job]) -> list[Job]:
     return [attrs.evolve(job, place=places.get(job, job.place)) for job in jobs]
 
 
-def beside_earlier_results(jobs: Sequence[Job], outputs: Outputs, cache: bool) -> Iterator[Job]:
-    """A job whose place holds another recording's result keeps as much of its path as tells them apart."""
-    taken = {folded(str(job.place)) for job in jobs}
+def beside_earlier_results(jobs: Sequence[Job], earlier: EarlierResults) -> Iterator[Job]:
+    """A job whose place holds another recording's result keeps as much of its path as tells them apart.
+
+    One file of a folder that was run before keeps its result among the folder's.
+    """
+    outputs, cache, taken = earlier.outputs, earlier.cache, {folded(str(job.place)) for job in jobs}
     for job in jobs:
+        own = earlier.places_of(job.path.parent.resolve() / job.path.name)
+        for place in own if job.place not in own else ():
+            if place.parts[-len(job.place.parts) :] == job.place.parts and folded(str(place)) not in taken:
+                job = attrs.evolve(job, place=place)
+                taken.add(folded(str(place)))
         if outputs.path and not outputs.is_file and (rival := _rival(job, job.place, outputs, cache)):
             places = (each for each in _longer_places(job, rival) if folded(str(each)) not in taken)
             place = next(each for each in places if not _rival(job, each, outputs, cache))
             taken.add(folded(str(place)))
             if not _written(place, outputs):
-                held, own = outputs.base(job.place), outputs.base(place)
-                log.warning(f"{job}: {held} is the result of {rival.path}, so this one goes to {own}.")
+                held, free = outputs.base(job.place), outputs.base(place)
+                log.warning(f"{job}: {held} is the result of {rival.path}, so this one goes to {free}.")
             job = attrs.evolve(job, place=place)
         yield job
 
@@ -59,13 +67,14 @@ def origin_of(job: Job, result: Result | None, manifests: Manifests, cache: bool
     if result and result.media and job.media:
         return Origin.of(result.media.path, result.media.hash)
     with suppress(InputError):
-        return _recorded(job.path, manifests) or Origin.of(job.path, content_hash(job.path, cache))
+        return recorded_origin(job.path, manifests) or Origin.of(job.path, content_hash(job.path, cache))
     return None
 
 
 def _rival(job: Job, place: Path, outputs: Outputs, cache: bool) -> Origin | None:
     """The other recording whose result is there. A file may change, or move, and stay the same recording."""
-    for earlier in filter(None, (_recorded(each, outputs.manifests) for each in _written(place, outputs))):
+    origins = (recorded_origin(each, outputs.manifests) for each in _written(place, outputs))
+    for earlier in filter(None, origins):
         if _is_same_file(earlier.path, job.path.parent.resolve() / job.path.name):
             continue
         own = origin_of(job, None, outputs.manifests, cache)
@@ -87,16 +96,6 @@ def _written(place: Path, outputs: Outputs) -> list[Path]:
     formats = outputs.registry.of_kind("format").values()
     paths = (Path(f"{outputs.base(place)}{each.suffixes[0]}") for each in formats if each.suffixes)
     return [path for path in paths if outputs.manifests.lists(path) and path.exists()]
-
-
-def _recorded(path: Path, manifests: Manifests) -> Origin | None:
-    """Where a manifest does not say, a JSON result names its media."""
-    if (origin := manifests.origin_of(path)) or not is_result(path):
-        return origin
-    with suppress(InputError):
-        if media := speakers_in(path).media:
-            return Origin.of(media.path, media.hash)
-    return None
 
 
 def _longer_places(job: Job, rival: Origin) -> Iterator[Path]:

@@ -1,5 +1,6 @@
 """Results of separate runs share an output folder."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -82,3 +83,72 @@ def test_a_joined_file_has_the_stored_edits(home, joined, inputs):
     assert [row.split(",")[3] for row in rows] == ['"Ada"', '"unknown_2"', '"Cy"']
     Path(joined).unlink()
     assert files_in("out") == before
+
+
+def test_two_folders_run_one_after_the_other_keep_both_results(home):
+    record(home / "jan/ep.wav", ADA, BEN), record(home / "feb/ep.wav", CY)
+    run("jan")
+    assert run("feb") == ["ep.json", "feb/ep.json"]
+    assert run("jan", "feb") == run("jan") == ["feb/ep.json", "jan/ep.json"]
+    assert (len(who("out/jan/ep.json")), len(who("out/feb/ep.json"))) == (2, 1)
+
+
+def test_a_result_moves_with_its_recording_with_all_its_formats_and_edits(home):
+    record(home / "shows/2025/ep.wav", ADA, BEN), record(home / "shows/other.wav", CY)
+    run("shows", "--format", "html", "--format", "rttm")
+    edit("name", "@1", "Ada", result="out/2025/ep.json")
+    Path("shows/2025").rename("shows/radio")
+    files = [each for each in run("shows", "--format", "rttm") if "other" not in each]
+    assert files == ["index.html", "radio/ep.html", "radio/ep.json", "radio/ep.rttm"]
+    assert who("out/radio/ep.json") == ["Ada", "unknown_3"]
+    assert len(spkplug.find("Ada", "out")) == 1
+    assert not Path("out/2025").exists()
+    index = Path("out/index.html").read_text(encoding="utf-8")
+    assert "radio/ep.html" in index and "2025/ep.html" not in index
+
+
+def test_a_file_alone_and_its_folder_share_one_result(home):
+    run(path := record(home / "shows/2024/ep.wav", ADA, BEN))
+    edit("name", "@1", "Ada")
+    assert run("shows") == run(path) == ["2024/ep.json"]
+    assert who("out/2024/ep.json") == ["Ada", "unknown_2"]
+
+
+def test_files_that_the_user_changed_outlast_a_move(home):
+    run(record(home / "a.wav", ADA), "--format", "json", "--format", "rttm")
+    mine = {path: path.read_text() + "\n" for path in (Path("out/a.json"), Path("out/a.rttm"))}
+    for path, text in mine.items():
+        path.write_text(text)
+    assert run(Path("a.wav").rename("b.wav")) == ["a.json.old", "a.rttm", "b.json", "b.rttm"]
+    assert [Path(each).read_text() for each in ("out/a.json.old", "out/a.rttm")] == [*mine.values()]
+
+
+def test_edits_that_a_new_export_cannot_take_outlast_a_move(home):
+    run(record(home / "shows/1/ep.wav", ADA, BEN))
+    edit("name", "@1", "Ada")
+    before = Path("out/ep.json").read_bytes()
+    record(home / "shows/1/ep.wav", CY)
+    assert run("shows") == ["1/ep.json", "ep.json.old"]
+    assert Path("out/ep.json.old").read_bytes() == before
+
+
+def test_copies_named_files_and_other_output_folders_are_left_alone(home):
+    run(record(home / "shows/a.wav", ADA))
+    for output in ("out/mine.json", "out/trial/"):
+        assert cli("run", "shows/a.wav", "-o", output) == 0
+    kept = ["a.json", "b.json", "mine.json", "trial/a.json"]
+    assert run(shutil.copy("shows/a.wav", "shows/b.wav")) == run("shows") == kept
+
+
+@pytest.mark.parametrize("format", ["json", "srt"])
+@pytest.mark.parametrize("name", ["ep.wav", "renamed.wav"])
+def test_recognised_words_are_not_replaced_by_none(home, capsys, format, name):
+    words = {"segments": [{"start": 0, "end": 5, "text": "Hello."}], "language": "en"}
+    Path("words.json").write_text(json.dumps(words))
+    run(record(home / "ep.wav", ADA), "--transcript", "words.json", "--format", format)
+    run("ep.wav", "--format", "rttm")
+    before = files_in("out")
+    assert cli("run", Path("ep.wav").rename(name), "-o", "out", "--format", format) == 1
+    assert "Add --transcribe" in capsys.readouterr().err
+    assert files_in("out") == before
+    assert run(name, "--format", format, "--force") == run(name, "--format", format)

@@ -27,8 +27,9 @@ from spkplug_outputs.manifest import Manifests
 from spkplug_voices import journal
 from spkplug_voices.clips import analyze_ahead, clip_prefix
 from spkplug_voices.enrolling import MismatchError, enroll
-from spkplug_voices.library import Clip, Library, Voices
+from spkplug_voices.library import Library, Voices
 from spkplug_voices.name_forms import compatible
+from spkplug_voices.records import Clip
 from spkplug_voices.renaming import rename
 
 FROM_LIBRARY = ("voice", "learned", "correction")

@@ -1,17 +1,18 @@
 """What `-o` and `--format` mean together."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from spkplug import Components, Format, UsageError
 from spkplug_media.folders import is_media
 
-# Someone who names such a file wants that file, and not a folder of JSON by that name.
-_DOCUMENTS = """
-    7z aaf cap dfxp doc docm dot dotx edl epub fcpxml fdx gif gz htm idx itt jpeg jpg json5 jsonl key log lrc
-    markdown mcc mht ndjson numbers odp ods odt pages parquet pdf png ppt pptx rar rst rtf sami sbv scc smi
-    sqlite stl sub sup svg tar tex text toml trs tsv ttml wpd xhtml xls xlsb xlsm xlsx xml xps yaml yml zip"""
-DOCUMENT_SUFFIXES = frozenset(f".{suffix}" for suffix in _DOCUMENTS.split())
+# Someone who names such a file wants that file, and not a folder of JSON by that name. Three letters may
+# also be a slip for a format's own.
+_FILE_SUFFIX = re.compile(
+    r"(?i)\.([a-z]{3}|7z|dfxp|docm|dotx|epub|fcpxml|gz|jpeg|json5|jsonl|markdown|ndjson|numbers|pages|parquet"
+    r"|pptx|sami|sqlite|text|toml|ttml|xhtml|xlsb|xlsm|xlsx|yaml)"
+)
 
 
 def choose_formats(
@@ -27,7 +28,7 @@ def choose_formats(
     if path and not (is_folder or path.is_dir()):
         named = _by_name(path, installed)
         writers = [each for each in named if each.can_write()]
-        if not writers and (named or is_media(path) or path.suffix.lower() in DOCUMENT_SUFFIXES):
+        if not writers and (named or is_media(path) or _FILE_SUFFIX.fullmatch(path.suffix)):
             suffixes = sorted({each.suffixes[0] for each in installed if each.can_write()})
             raise UsageError(
                 f"-o {path}: spkplug cannot write {path.suffix}. It writes {', '.join(suffixes)}. "

@@ -53,10 +53,10 @@ class Outputs:
         paths = [Path(f"{self.base(place)}{each.suffixes[0]}") for each in self.formats]
         return list(zip(self.formats, [self.path, *paths[1:]] if self.is_file else paths, strict=True))
 
-    def plan(self, places: Mapping[Path, Path]) -> dict[Path, SpkplugError]:
-        """Given each input's place, say why some cannot be written."""
+    def plan(self, places: Mapping[Path, Path], hint: str = "") -> dict[Path, SpkplugError]:
+        """Given each input's place, say why some cannot be written. `hint` says how they might be one."""
         if len(places) > 1 and self.formats and (self.is_file or not self.path):
-            self._plan_one_file(len(places))
+            self._plan_one_file(len(places), hint)
             self._stems.update(as_text(path.stem) for path in places)
             return {}
         owners: dict[str, Path] = {}
@@ -82,15 +82,17 @@ class Outputs:
                 self.check(index := index_path(self.path, format, pages))
                 self._indexes[format.name] = format, index, {}
 
-    def _plan_one_file(self, count: int) -> None:
+    def _plan_one_file(self, count: int, hint: str) -> None:
         if len(self.formats) == 1 and type(self.formats[0]).write_all is not Format.write_all:
             self.joined = []
             if self.path:
                 self.check(self.path)
         elif self.path:
-            raise UsageError(f"-o {self.path} is one file, but there are {count} inputs. Give a folder.")
+            raise UsageError(
+                f"-o {self.path} is one file, but there are {count} inputs. Give a folder.{hint}"
+            )
         elif not self.formats[0].labels_only:
-            raise UsageError(f"{count} results cannot share standard output. Give a folder with -o.")
+            raise UsageError(f"{count} results cannot share standard output. Give a folder with -o.{hint}")
 
     def write(
         self, place: Path, result: Result, origin: Origin | None = None, also: Iterable[Format] = ()

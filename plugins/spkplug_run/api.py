@@ -92,7 +92,7 @@ def run(
     options: Mapping[str, Any] | None = None,
     registry: Registry | None = None,
 ) -> Result:
-    """Who speaks when in one recording or transcript. The keywords are the options of `spkplug run`.
+    """Who speaks when in one recording or transcript. The keywords are `spkplug run`'s, but --dry-run.
 
     input       a path, `(samples, rate)`, pyannote's `{"waveform", "sample_rate"}`, a binary file, or
                 with `multitrack` a list of paths

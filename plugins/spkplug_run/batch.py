@@ -75,7 +75,9 @@ class Batch:
         )
         earlier = EarlierResults(self.outputs, settings.cache)
         jobs = list(beside_earlier_results(jobs, earlier))
-        self.failures |= self.outputs.plan({job.path: job.place for job in jobs})
+        if is_file and jobs and len(jobs[0].media_files) > 1 and (base := self.outputs.base(jobs[0].place)):
+            jobs = [attrs.evolve(jobs[0], title=base.name), *jobs[1:]]  # No one microphone names the whole.
+        self.failures |= self.outputs.plan({job.path: job.place for job in jobs}, notices.how_to_join(jobs))
         self.jobs = [job for job in jobs if job.path not in self.failures]
         places = {folded(str(job.place)) for job in jobs}
         self._publisher = Publisher(self.outputs, StoredEdits.of(self.outputs), earlier, places)
@@ -90,7 +92,8 @@ class Batch:
                 log.warning(f"{recording}: {notice}")
             if isinstance(outcome, SpkplugError):
                 # A format knows only the stem, which several inputs may share.
-                outcome.args = (f"{recording}: {str(outcome).removeprefix(f'{recording.job.name}: ')}",)
+                cause = str(outcome).removeprefix(f"{recording.job.name}: ")
+                outcome.args = (f"{recording}: {cause}{notices.how_to_time(recording, setup)}",)
                 self.failures[recording.job.path] = outcome
                 continue
             if text := notices.advice_for(recording, outcome, setup):

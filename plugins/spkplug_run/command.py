@@ -4,6 +4,7 @@ import logging
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import Any
 
 import attrs
 
@@ -85,6 +86,7 @@ class RunCommand(Command):
         add("--no-cache", dest="cache", action="store_false", help="Neither read nor store cached results.")
         add("--model", metavar="FILE", type=Path, help="Use this labeler or resolver from `spkplug train`.")
         add_component_arguments(parser)
+        _take_inputs_anywhere(parser)
         self._options = [
             (each.dest, each.option_strings[-1], each.default)
             for each in parser._actions
@@ -137,3 +139,17 @@ class RunCommand(Command):
                     else [flag, Path(text) if dest in _PATH_OPTIONS else text]
                 )
         return ["-o" if word == "--output" else word for word in words]
+
+
+def _take_inputs_anywhere(parser: ArgumentParser) -> None:
+    """argparse takes one stretch of them, and would refuse the Smith of `--cast Jo Smith` with no hint."""
+    parse = parser.parse_known_args
+
+    def parse_known_args(*given: Any) -> tuple[Namespace, list[str]]:
+        arguments, rest = parse(*given)
+        if any(each.startswith("-") for each in rest):
+            return arguments, rest
+        arguments.inputs += rest
+        return arguments, []
+
+    vars(parser).update(parse_known_args=parse_known_args)

@@ -1,7 +1,7 @@
 """`spkplug.Pipeline`, which stands in for a pyannote.audio speaker diarization pipeline."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, Self, Unpack
@@ -23,7 +23,22 @@ from spkplug_run.stages.results import results_of
 from spkplug_voices.library import Library
 
 
-class Diarization(core.Annotation):  # type: ignore[misc]
+class Turns(core.Annotation):  # type: ignore[misc]
+    """In RTTM and LAB files, which pyannote refuses to write with spaces, names have `_` for them."""
+
+    def _iter_rttm(self) -> Iterator[str]:
+        yield from self._without_spaces()._iter_rttm()
+
+    def _iter_lab(self) -> Iterator[str]:
+        yield from self._without_spaces()._iter_lab()
+
+    def _without_spaces(self) -> core.Annotation:
+        tracks = self.itertracks(yield_label=True)
+        records = ((turn, track, str(label).replace(" ", "_")) for turn, track, label in tracks)
+        return core.Annotation.from_records(records, uri=self.uri and self.uri.replace(" ", "_"))
+
+
+class Diarization(Turns):
     """An annotation with the attributes of pyannote.audio 4's output, and with spkplug's own `result`.
 
     `speaker_embeddings` [speakers, dimensions] is in the order of `labels()`.
@@ -44,7 +59,7 @@ class Diarization(core.Annotation):  # type: ignore[misc]
             if turn.end > free_from:
                 records.append((core.Segment(max(turn.start, free_from), turn.end), track, label))
                 free_from = turn.end
-        return core.Annotation.from_records(iter(records), uri=self.uri)
+        return Turns.from_records(iter(records), uri=self.uri)
 
     def serialize(self) -> dict[str, list[dict[str, Any]]]:
         """Both diarizations as JSON values."""

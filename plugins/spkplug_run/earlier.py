@@ -3,7 +3,7 @@
 import itertools
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from contextlib import nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
@@ -100,8 +100,8 @@ def check_no_words_are_lost(replaced: Iterable[Path], manifests: Manifests) -> N
                 )
 
 
-def retire(files: Mapping[Path, Format], successor: Path, outputs: Outputs) -> list[str]:
-    """Remove the files that the JSON result `successor` and its siblings replace, unless they are the user's."""
+def retire(files: Iterable[Path], successor: Path, outputs: Outputs) -> list[str]:
+    """Remove a result's old files, but for the user's work. `successor` is its new JSON."""
     notices = []
     for path in (path for path in files if real_path(path) not in outputs.protected):
         with locked(path) if (counts := is_result(path)) else nullcontext(), writing(path):

@@ -107,6 +107,11 @@ class Search:
         elif matches := set(glob.glob(str(root), recursive=True)) - {str(root)}:  # noqa: PTH207
             for match in sorted(matches):  # Windows' shells leave *.mp3 to the program.
                 yield from self._under(Path(match))
+        elif self.settings.cast and re.fullmatch(r"[^\W\d_]+(['’-][^\W\d_]+)*\.?", str(root)):
+            raise UsageError(
+                f"{root}: no such file or folder. If it is part of a name, put the whole name in quotes: "
+                f'--cast "{self.settings.cast[-1]} {root}".'
+            )
         else:
             self.failures[root] = InputError(f"{root}: no such file or folder. Inputs are local files.")
 

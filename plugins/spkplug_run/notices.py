@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from spkplug import Result, name_key
+from spkplug import Result, Timing, name_key
 from spkplug_media.folders import folded
-from spkplug_run.records import Recording
+from spkplug_run.records import Job, Recording
 from spkplug_run.setup import Setup
 from spkplug_voices.corrections import FILE
 
@@ -47,6 +47,22 @@ def advice_for(recording: Recording, result: Result, setup: Setup) -> str | None
     return " ".join(
         [*parts, f"A --cast may settle it, and {hint}." if wants_cast and guesses else f"{hint}."]
     )
+
+
+def how_to_join(jobs: Sequence[Job]) -> str:
+    """For several inputs that are sent to one file, and may be meant as one recording."""
+    texts = [job for job in jobs if not job.media]
+    if len(jobs) == 2 and len(texts) == 1:
+        return f" If {texts[0]} is the recording's text, put --transcript before it."
+    return "" if texts else " If they are the microphones of one recording, add --multitrack."
+
+
+def how_to_time(recording: Recording, setup: Setup) -> str:
+    """For a result that could not be written."""
+    could_be_timed = recording.job.media and recording.has_words and not setup.transcriber
+    if could_be_timed and Timing.of(recording.result) is Timing.UNTIMED:
+        return " Or add --transcribe, which gives the text its times from the audio."
+    return ""
 
 
 def report_advice(advice: Sequence[tuple[Recording, str]]) -> None:

@@ -22,6 +22,7 @@ class Job:
     media       its file, or the files of its microphones, or audio in memory; nothing for a transcript alone
     transcript  a file, or a transcript that is already read
     notes       files of show notes
+    title       the recording's name, if that is not its file's stem
     """
 
     path: Path
@@ -30,10 +31,11 @@ class Job:
     transcript: Path | Result | None = None
     cast_file: Path | None = None
     notes: tuple[Path, ...] = ()
+    title: str = ""
 
     @property
     def name(self) -> str:
-        return as_text(self.path.stem)
+        return as_text(self.title or self.path.stem)
 
     @property
     def media_files(self) -> tuple[Path, ...]:

@@ -12,6 +12,7 @@ from spkplug_outputs.outputs import rendered
 from spkplug_outputs.shell import command_line
 from spkplug_run.batch import Batch
 from spkplug_run.records import Job
+from spkplug_voices.enrolling import PLACEHOLDER
 
 log = logging.getLogger("spkplug")
 UNNAMED_SHOWN = 10
@@ -139,9 +140,14 @@ class Unnamed:
             for format, path in self.batch.outputs.destinations(job.place):
                 if format.name == "json":
                     who = speaker.id if time is None else f"@{time}"
-                    lines.append(f"    {command_line('enroll', path, who, 'NAME', '--voices', voices)}")
+                    lines.append(f"    {command_line('enroll', path, who, PLACEHOLDER, '--voices', voices)}")
         if not any(format.name == "json" for format in self.batch.outputs.formats):
             lines.append(
                 "To name one, write JSON too, then: spkplug enroll RESULT.json @TIME NAME --voices DIR"
+            )
+        if learned := self.batch.learned:
+            lines.append(
+                "Run the same command again first. It analyses nothing anew, and the clips that were just "
+                f"learned may name some of these ({', '.join([*learned][:3])}{', ...' * (len(learned) > 3)})."
             )
         log.info("\n".join(lines))

@@ -19,7 +19,7 @@ from spkplug_media.cache import analysis_of, analyze
 from spkplug_media.clips import wav_bytes
 from spkplug_media.recorded import audio_of
 from spkplug_media.seeking import cut_by_seeking
-from spkplug_voices.library import Spelling
+from spkplug_voices.records import Spelling
 
 CLIPS = 4
 SHORTEST: Seconds = 1.2

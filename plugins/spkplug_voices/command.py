@@ -34,8 +34,9 @@ class EnrollCommand(Command):
     def run(self, arguments: Namespace, registry: Registry) -> int:
         from spkplug_voices.corrections import FILE
         from spkplug_voices.enrolling import enroll
+        from spkplug_voices.layout import library_in
 
-        path, voices = arguments.result, arguments.voices
+        path, voices = arguments.result, library_in(arguments.voices)
         done = enroll(
             path, arguments.speaker, arguments.name, voices, force=arguments.force, registry=registry
         )

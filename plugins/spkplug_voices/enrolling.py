@@ -32,14 +32,14 @@ from spkplug_voices.clips import analyze_ahead, clean_clips, clip_prefix, retire
 from spkplug_voices.corrections import Correction, add_correction, load_corrections
 from spkplug_voices.fingerprints import content_of
 from spkplug_voices.journal import recorded
-from spkplug_voices.library import Library, Sample, Voices
-from spkplug_voices.linking import alike
+from spkplug_voices.library import Library, Voices
+from spkplug_voices.linking import OTHER_VOICE_LLR, alike
+from spkplug_voices.records import Sample
 from spkplug_voices.renaming import rename_into
 
 log = logging.getLogger("spkplug")
 
-# Lines of one recording share a room, so a log-likelihood ratio this low between them means two people.
-OTHER_VOICE_LLR = -3.0
+PLACEHOLDER = "NAME"  # In the commands that a run prints.
 
 
 class MismatchError(InputError):
@@ -75,6 +75,8 @@ def enroll(
     An empty name leaves them unnamed. `force` goes on although the user's own clips disagree.
     `undo_id` is for edits, which keep a journal of what they change, and leave the new clips unanalysed.
     """
+    if name == PLACEHOLDER:
+        raise UsageError(f'Put the person\'s name in place of {name}, in quotes: "Ada Lovelace".')
     registry = registry or default_registry()
     path = Path("RESULT.json" if isinstance(result, Result) else result)
     result = result if isinstance(result, Result) else read(result, registry=registry)

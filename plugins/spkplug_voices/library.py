@@ -4,11 +4,10 @@ import json
 import logging
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from functools import partial
 from pathlib import Path
-from typing import Literal, NamedTuple, get_args
+from typing import get_args
 from urllib.parse import unquote
 
 import attrs
@@ -22,56 +21,31 @@ from spkplug import (
     InputError,
     Registry,
     Result,
-    Seconds,
     SpkplugError,
     UsageError,
-    Voiceprint,
     name_key,
     probe,
 )
 from spkplug.reading import readable
 from spkplug_align.speaker_times import neighbourhoods, solo_spans
-from spkplug_media.cache import analyze, get_ready
 from spkplug_media.folders import as_file_name, as_text, by_stem, files_under, is_media, matching
 from spkplug_media.workers import Workers
-from spkplug_voices.linking import alike
-from spkplug_voices.neighbours import likely_pairs
+from spkplug_voices.checking import check_level, joined, review, too_high, too_low
+from spkplug_voices.layout import COLLECTIONS, is_copy, is_generic, library_in, without_suffix
+from spkplug_voices.records import Clip, Sample, Spelling
+from spkplug_voices.voiceprints import voices_in
 
 log = logging.getLogger("spkplug")
 
 LEARNED = "learned"
 MAX_VOICES = 10_000
 MAX_NAME_BYTES = 200
-ENOUGH_SPEECH: Seconds = 2.0
 _NUMBERED = re.compile(r"((speaker|spk|unknown|other|s)[ _-]?)?\d*", re.IGNORECASE)
 _UNSAFE = re.compile(
     r'[\x00-\x1f<>:"/\\|?*]|%(?=[0-9a-f]{2})|^\.|\.$|\.(?=csv$)|^_(?=_MACOSX)'
     r"|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$)).",
     re.IGNORECASE,
 )
-
-Spelling = Literal["ear", "text", "user"]  # Who spelt a name: a recogniser, a transcript, or the user.
-
-
-@attrs.frozen(eq=False)
-class Clip:
-    """A file of the library: whose voice is in which spans (None: all of it), and why, if it was learned."""
-
-    path: Path
-    spans: Mapping[str, Floats | None]
-    learned: Candidate | None = None
-    spelling: Spelling = "user"
-
-    def __str__(self) -> str:
-        return str(self.path)
-
-
-class Sample(NamedTuple):
-    """One person's voice in one clip."""
-
-    clip: Clip
-    name: str
-    voice: Voiceprint
 
 
 @attrs.frozen
@@ -102,6 +76,7 @@ class Library:
 
     @classmethod
     def scan(cls, folder: Path, registry: Registry | None = None) -> "Library":
+        folder = library_in(folder)
         paths = list(files_under(folder)) if folder.is_dir() else []
         texts = defaultdict(list)
         for path in (path for path in paths if readable(path, registry)):
@@ -115,17 +90,17 @@ class Library:
             clips.append(attrs.evolve(clip, spans=spans))
         if len(spellings) > MAX_VOICES:
             raise InputError(f"{folder}: holds over {MAX_VOICES:,} voices. Split it, or use a part of it.")
-        return cls(folder, [clip for clip in clips if clip.spans])
+        return cls(folder, _with_bases(_of_people([clip for clip in clips if clip.spans], folder), folder))
 
     @property
     def names(self) -> dict[str, str]:
         """Each name as the folder spells it, by `name_key`."""
-        return {name_key(name): name for clip in self.clips for name in clip.spans}
+        return {name_key(name): name for clip in self.clips for name in clip.names}
 
     def spelt_by(self, *sources: Spelling) -> list[str]:
         """The names that these sources spelt, and no better one."""
         ranked = sorted(self.clips, key=lambda clip: get_args(Spelling).index(clip.spelling))
-        best = {name: clip.spelling for clip in ranked for name in clip.spans}
+        best = {name: clip.spelling for clip in ranked for name in clip.names}
         return [name for name in self.names.values() if best[name] in sources]
 
     def spelt(self, name: str) -> str:
@@ -152,10 +127,9 @@ class Library:
     ) -> list[Sample]:
         """The voices in all the clips, or only in those of these people. A useless clip brings a notice."""
         wanted = {name_key(name) for name in only} or set(self.names)
-        clips = [clip for clip in self.clips if wanted.intersection(map(name_key, clip.spans))]
-        heavy = get_ready([clip.path for clip in clips], extractor, cache=cache)
-        work = partial(_voiceprints, extractor, cache)
-        outcomes = workers.map(work, clips, "Enrolling voices", heavy, extractor.thread_safe)
+        wanted |= {name_key(c.base) for c in self.clips if c.base and wanted & {*map(name_key, c.spans)}}
+        clips = [clip for clip in self.clips if wanted.intersection(map(name_key, clip.names))]
+        outcomes = voices_in(clips, extractor, workers, cache)
         samples = []
         for clip, outcome in zip(clips, outcomes, strict=True):
             if isinstance(outcome, InputError):
@@ -166,8 +140,10 @@ class Library:
                 samples += [Sample(clip, name, voice) for name, voice in outcome.items() if voice]
                 for name in (name for name, voice in outcome.items() if not voice):
                     log.warning(f"{clip}: silent, or too short to enrol {name}. This clip is not used.")
-        samples = [each for each in samples if name_key(each.name) in wanted]
-        _review(samples, extractor)
+        samples = [each for each in joined(samples, extractor) if name_key(each.name) in wanted]
+        if not only:
+            check_level(self.folder, samples, extractor)
+        review(samples, extractor)
         return samples
 
 
@@ -208,6 +184,41 @@ def _clip(path: Path, root: Path, texts: list[Path], registry: Registry | None) 
     return Clip(path, {name: None})
 
 
+def _of_people(clips: list[Clip], root: Path) -> list[Clip]:
+    """Nobody is called "clip" or "voices"."""
+    strays = {}
+    for clip in clips:
+        top = root / clip.path.relative_to(root).parts[0]
+        for name in (name for name, spans in clip.spans.items() if spans is None):
+            if top == clip.path and is_generic(name):
+                strays[clip] = name
+            elif top != clip.path and name == LEARNED:
+                raise too_low(root, name)
+            elif top != clip.path and name_key(name) in COLLECTIONS:
+                raise too_high(root, top, f'called "{name}"')
+    for clip, name in strays.items():
+        if len(strays) == len(clips):
+            raise too_low(root, name)
+        log.warning(f'{clip}: not used, since "{name}" is no name. Move it into its person\'s folder.')
+    return [clip for clip in clips if clip not in strays]
+
+
+def _with_bases(clips: list[Clip], root: Path) -> list[Clip]:
+    """A loose clip's suffix is part of its name, unless it is a copy's or other names share the rest."""
+    names = {name_key(name): name for clip in clips for name in clip.spans}
+    sharing = Counter(name_key(without_suffix(name)) for name in names.values())
+
+    def based(clip: Clip) -> Clip:
+        name, spans = next(iter(clip.spans.items()))
+        if clip.path.parent != root or spans is not None or (base := without_suffix(name)) == name:
+            return clip
+        if sharing[name_key(base)] > 1:
+            return attrs.evolve(clip, base=names.setdefault(name_key(base), base))
+        return attrs.evolve(clip, spans={base: None}) if is_copy(name) else clip
+
+    return [based(clip) for clip in clips]
+
+
 def _labelled(labels: Result) -> dict[str, Floats | None]:
     """Ids such as MEE009 serve as names here, since the user chose them; SPEAKER_00 does not."""
     chosen = (each for each in labels.speakers if each.name or not _NUMBERED.fullmatch(each.id))
@@ -217,24 +228,3 @@ def _labelled(labels: Result) -> dict[str, Floats | None]:
 
 def _name_of(stem: str) -> str:
     return " ".join(unicodedata.normalize("NFC", unquote(as_text(stem))).split())
-
-
-def _voiceprints(extractor: Extractor, cache: bool, clip: Clip, threads: int) -> dict[str, Voiceprint | None]:
-    analysis = analyze(clip.path, extractor, threads=threads, cache=cache).analysis
-    return {name: extractor.voiceprint(analysis, spans) for name, spans in clip.spans.items()}
-
-
-def _review(samples: Sequence[Sample], extractor: Extractor) -> None:
-    """Say which clips will name people badly."""
-    seconds: dict[str, Seconds] = defaultdict(float)
-    for each in samples:
-        seconds[each.name] += each.voice.seconds
-    for name in (name for name in seconds if seconds[name] < ENOUGH_SPEECH):
-        log.warning(f"{name}: {seconds[name]:.1f} s of speech is too short to be sure of. Add 5 s or more.")
-    numbers = {name: number for number, name in enumerate(seconds)}
-    voices, owners = [each.voice for each in samples], [numbers[each.name] for each in samples]
-    pairs = sorted(likely_pairs(voices, owners, extractor, alike(len(samples))))
-    for one, other in {
-        frozenset((owners[i], owners[j])): (samples[i], samples[j]) for _, i, j in pairs
-    }.values():
-        log.warning(f"{one.name} in {one.clip} sounds like {other.name} in {other.clip}. Check both clips.")

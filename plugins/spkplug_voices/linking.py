@@ -16,6 +16,7 @@ LINK_LOG_ODDS = 3.0  # A link must be 95% likely.
 SAME_VOICE_LOG_ODDS = (
     3.0  # From here `enroll` and `--learn` take two voices for one, and so refuse two names.
 )
+OTHER_VOICE_LLR = -3.0  # A log-likelihood ratio this low means two people.
 COMPETING = 8  # While groups form, the prior assumes that a voice has at most this many competitors.
 SPLIT_PENALTY = 5.0  # The log odds against one person being two speakers of one recording.
 MIN_RELIABLE_SECONDS = 3.0  # With this much speech on both sides, one low score prevents a link.

@@ -46,8 +46,12 @@ def respell(library: Library, old: str, new: str, encoding: str | None = None) -
 def _moves(library: Library, old: str, new: str) -> list[tuple[Path, Path]]:
     root = library.folder
     stem = Library(Path(os.devnull)).folder_of(new).name  # Spelt as given, whatever the library has.
-    sources = []
+    sources, suffixes = [], {}
     for clip in library.clips:
+        if clip.base and name_key(clip.base) == name_key(old):
+            suffix = clip.names[-1][len(clip.base) :]
+            if not suffix.endswith(")"):  # That may be a second person of the name.
+                suffixes[clip.path] = suffix
         for spans in (spans for name, spans in clip.spans.items() if name_key(name) == name_key(old)):
             if spans is not None:
                 raise InputError(
@@ -56,8 +60,9 @@ def _moves(library: Library, old: str, new: str) -> list[tuple[Path, Path]]:
                 )
             sources.append(root / clip.path.relative_to(root).parts[0])
     moves: list[tuple[Path, Path]] = []
-    for source in dict.fromkeys(sources):
-        target = library.folder_of(new) if source.is_dir() else root / (stem + source.suffix)
+    for source in dict.fromkeys([*sources, *suffixes]):
+        file = root / (stem + suffixes.get(source, "") + source.suffix)
+        target = library.folder_of(new) if source.is_dir() else file
         if target.exists() and target.samefile(source):  # Only the letter case changes.
             target = target.with_name(stem if source.is_dir() else target.name)
         elif source.is_dir() and (target.exists() or target in dict(moves).values()):

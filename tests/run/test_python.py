@@ -127,3 +127,13 @@ def test_a_pipeline_uses_a_file_s_cast_but_not_its_subtitles(home):
     Path("ep.cast.txt").write_text("Ben\n")
     output = spkplug.Pipeline(voices="voices", registry=tone_registry())(media)
     assert (output.labels(), output.result.segments[0].text) == (["unknown_1", "unknown_2"], "")
+
+
+def test_a_pipeline_s_output_writes_rttm_for_names_with_spaces(home):
+    record(home / "voices/Ada Lovelace.wav", 5)
+    output = spkplug.Pipeline(voices="voices", registry=tone_registry())(record(home / "my ep.wav", 5))
+    output.write_rttm(file := io.StringIO())
+    line = "SPEAKER my_ep 1 0.000 5.000 <NA> <NA> Ada_Lovelace <NA> <NA>\n"
+    assert file.getvalue() == output.exclusive_speaker_diarization.to_rttm() == line
+    assert output.to_lab() == "0.000 5.000 Ada_Lovelace\n"
+    assert output.labels() == ["Ada Lovelace"]

@@ -52,6 +52,17 @@ def test_audio_alone_gives_a_named_transcript(home):
     )
 
 
+def test_a_clip_s_file_name_spells_the_words_but_keeps_their_capitals(home):
+    class FromLibrary(Introductions):
+        def respellings(self, conversation):
+            return {"Ada Loveless": conversation.spellings[0].replace("_", " ")}
+
+    record(home / "voices/ada_lovelace.wav", 5)
+    registry = tone_registry(ToneWords, FromLibrary)
+    result = run(record(home / "ep.wav", 5), voices="voices", transcribe=True, registry=registry)
+    assert result.segments[0].text == "I am Ada Lovelace."
+
+
 def test_the_words_are_cached_whoever_is_enrolled(home):
     media, before = record(home / "ep.wav", 5, 10), len(CALLS)
     transcribed(media)

@@ -13,10 +13,11 @@ from spkplug_run.setup import Setup
 from spkplug_run.stages.naming import stated_name
 from spkplug_run.stages.spelling import cast_spellings
 from spkplug_voices.clips import CLIPS, analyze_ahead, changing, clean_clips, evidence_file, save
-from spkplug_voices.library import LEARNED, Library, Spelling
+from spkplug_voices.library import LEARNED, Library
 from spkplug_voices.linking import alike
 from spkplug_voices.name_forms import LIKELY, name_words
 from spkplug_voices.neighbours import likely_pairs
+from spkplug_voices.records import Spelling
 from spkplug_voices.renaming import respell
 
 log = logging.getLogger("spkplug")

@@ -32,6 +32,8 @@ def respell(inputs: Inputs, transcript: Transcript, setup: Setup) -> Transcript:
         spellings = {heard: spelt for heard, spelt in resolver.respellings(conversation).items() if heard}
     if not spellings:
         return transcript
+    # A file's name, such as ada_lovelace.wav, has letters to go by but no capitals.
+    spellings |= {h: s.title() for h, s in spellings.items() if s.islower() and s not in context.cast}
     longest_first = sorted(spellings, key=len, reverse=True)
     pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)")
     segments = tuple(_respelt(each, pattern, spellings) for each in result.segments)

@@ -34,7 +34,7 @@ def _version() -> str:
 
 
 def _voice_numbers(recordings: Sequence[Recording]) -> dict[int | str, int]:
-    """By group. Named voices take a number too, so that enrolling one person renumbers nobody else."""
+    """By group. Named voices take a number too, so that a name alone renumbers nobody else."""
     numbers: dict[int | str, int] = {}
     highest = 0
     for recording in recordings:

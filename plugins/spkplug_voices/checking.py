@@ -54,8 +54,11 @@ def check_level(folder: Path, samples: Sequence[Sample], extractor: Extractor) -
         if rest and not (each.clip.learned or is_cut(rest[0])):
             folders[top][rest[0]].append(each.voice)
     for top, inside in folders.items():
-        could_be_people = len(inside) > 1 and (len(people) == 1 or all(map(is_full_name, inside)))
-        if could_be_people and _are_several(_scores(inside, extractor)):
+        # One person's poor clips can score as low as two people do, so the names must help to decide.
+        are_full = all(map(is_full_name, inside))
+        are_named = are_full or all(each.isalpha() and (folder / top / each).is_dir() for each in inside)
+        could_be_people = len(inside) > 1 and (len(people) == 1 or are_full)
+        if could_be_people and _are_several(_scores(inside, extractor), 0 if are_named else OTHER_VOICE_LLR):
             one, other, *_ = inside
             raise too_high(folder, folder / top, f"though {one} and {other} in it are different voices")
     if people and _is_a_person_s(folder.resolve(), people, extractor):
@@ -96,10 +99,12 @@ def review(samples: Sequence[Sample], extractor: Extractor) -> None:
 
 
 def _is_a_person_s(folder: Path, people: Parts, extractor: Extractor) -> bool:
-    """It is named like a person, and its clips have one voice and are named after something else."""
+    """It is named like a person, and its clips are only numbered, or have one voice and other names."""
     words = {*name_key(folder.name).split()}
     if not (is_full_name(folder.name) or name_key(folder.parent.name) == VOICES):
         return False
+    if all(map(str.isdigit, people)):
+        return True
     if len(people) > 1:
         return bool(np.nanmedian(_scores(people, extractor)) > alike(1))
     (name,) = people
@@ -112,6 +117,6 @@ def _scores(parts: Parts, extractor: Extractor) -> Floats:
     return np.where(np.eye(len(voices)), np.nan, extractor.compare(voices, voices))
 
 
-def _are_several(scores: Floats) -> bool:
+def _are_several(scores: Floats, below: float) -> bool:
     """Most parts match no other. One stray clip among a person's own does not count."""
-    return bool(np.nanmedian(scores) < OTHER_VOICE_LLR and np.median(np.nanmax(scores, axis=1)) < alike(1))
+    return bool(np.nanmedian(scores) < below and np.median(np.nanmax(scores, axis=1)) < alike(1))

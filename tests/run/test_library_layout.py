@@ -33,6 +33,7 @@ def test_a_library_inside_the_given_folder_is_found(home):
     [
         {"top/in/ada/clip": ADA, "top/in/ben/clip": BEN},
         {"top/in/Ada Lovelace": ADA, "top/in/Ben Day": BEN, "top/Cy": CY},
+        {"top/in/Ada/clip": ADA, "top/in/Ben/clip": {ADA: 0.7, BEN: 1.0}},
         {"top/voices/Ada": ADA, "top/shows/ep": CY},
     ],
 )
@@ -44,7 +45,15 @@ def test_a_folder_too_high_is_refused(home, clips):
 
 @pytest.mark.parametrize(
     "clips",
-    [["clip"], ["kitchen"], ["Kitchen", "Argument"], ["learned/a"], ["ep-49a61efa-15s"], ["a/x", "b/x"]],
+    [
+        ["clip"],
+        ["kitchen"],
+        ["1"],
+        ["Kitchen", "Argument"],
+        ["learned/a"],
+        ["ep-49a61efa-15s"],
+        ["a/x", "b/x"],
+    ],
 )
 def test_one_person_s_folder_is_refused(home, clips):
     library(**{f"all/Ada Lovelace/{each}": ADA for each in clips})

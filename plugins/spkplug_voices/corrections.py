@@ -11,6 +11,7 @@ import attrs
 
 from spkplug import Document, InputError, Result, name_key
 from spkplug.files import atomic_write
+from spkplug_align.audio_clock import on_audio_clock
 from spkplug_align.speaker_times import clearest_times, parse_time, speakers_at
 from spkplug_media.folders import as_file_name, folded
 from spkplug_voices.fingerprints import content_of, keeps_wording, wording_of
@@ -44,7 +45,7 @@ class Correction:
 
     @classmethod
     def about(cls, result: Result, id: str, name: str, clip: str = "") -> "Correction":
-        times = " ".join(f"{time}s" for time in clearest_times(result, {id}, TIMES_KEPT))
+        times = " ".join(f"{time}s" for time in clearest_times(on_audio_clock(result), {id}, TIMES_KEPT))
         longest = max((each.text for each in result.segments if each.speaker == id), key=len, default="")
         quote = longest[:QUOTE_LENGTH].strip() if len(longest) >= SHORTEST_QUOTE else ""
         wording = wording_of(result, id, quote) if quote else ""
@@ -70,6 +71,10 @@ class Correction:
         track = int(self.track) if self.track else None if self.is_typed else default_track
         if result.media and track not in (None, result.media.track):
             return None
+        if self.track and not self.is_typed:
+            result = on_audio_clock(
+                result
+            )  # Its times are the audio's, so they outlast a resync of the cues.
         same_stem = folded(self.recording) == folded(result.recording)
         if not (same_stem or self.content == content):
             return None

@@ -12,6 +12,8 @@ from edit_helpers import ADA, BEN, CY, edit, who
 from spkplug_align.speaker_times import solo_spans
 from spkplug_lab.corpus import sources_in
 from spkplug_media.clips import wav_bytes
+from spkplug_voices.corrections import load_corrections
+from spkplug_voices.library import Library
 from tone_voices import cli, tone
 from transcript_files import result, said, write
 
@@ -87,3 +89,10 @@ def test_an_index_beyond_the_lines_is_an_error_of_spkplug(late):
 def test_training_labels_lie_on_the_speech(late):
     (source,) = sources_in(Path("out"), None, None, spkplug.default_registry())
     assert [each.start for each in source.reference.segments] == pytest.approx(STARTS[:-1], abs=0.25)
+
+
+def test_a_name_in_the_library_stays_with_its_person_after_a_resync(late):
+    edit("name", "@4", "Ada Lovelace", "--voices", "voices")
+    (correction,) = load_corrections(Library.scan(Path("voices")))
+    resynced = run_with_cues(lambda time: time)
+    assert correction.speaker_in(resynced, correction.content) == resynced.segments[0].speaker

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from spkplug import Candidate
 from spkplug_names.finder import Mention
-from spkplug_names.matching import name_parts, same_person, same_word
+from spkplug_names.matching import same_person, same_word
 from spkplug_names.scene import Scene
-from spkplug_names.sounds import similarity
 from spkplug_names.text import Quoter, fold
 
 MAX_CANDIDATES = 3
@@ -113,7 +112,7 @@ def _by_elimination(
     own = next(
         (each for each in answers.get(speaker, ()) if each.spelling == left[0]), _Answer(left[0], 0.0, ())
     )
-    unlisted = sum(each.probability for each in beliefs[speaker].values() if not _members(scene, each.name))
+    unlisted = sum(each.probability for each in beliefs[speaker].values() if not scene.in_cast(each.name))
     supported = own.probability >= SUPPORT or conversation.speaker_count == len(conversation.cast)
     if supported and unlisted < 0.5:
         probability = min([BY_SUPPORTED_ELIMINATION, *(each.probability for each in named.values())])
@@ -149,23 +148,11 @@ def _from_cast(scene: Scene, beliefs: dict[int, Belief]) -> list[_Answer]:
     """A name that fits no one in the cast, or several, supports no one."""
     support = defaultdict(list)
     for belief in sorted(beliefs.values(), key=lambda belief: -belief.probability):
-        members = _members(scene, belief.name)
+        members = scene.in_cast(belief.name)
         if len(members) == 1:
             support[members[0]].append(belief)
     answers = (_Answer(name, sum(each.probability for each in own), own) for name, own in support.items())
     return sorted(answers, key=lambda answer: -answer.probability)
-
-
-def _members(scene: Scene, name: int) -> list[str]:
-    """A cast may give one word of a name that is said in full, and spell it otherwise: Li for "Yang Lee"."""
-    parts = scene.names[name].parts
-    return scene.in_cast(name) or [
-        member
-        for member in scene.conversation.cast
-        if len(parts) > 1
-        and len(own := name_parts(member)) == 1
-        and 1 in (similarity(own[0], parts[0]), similarity(own[0], parts[-1]))
-    ]
 
 
 def _candidate(scene: Scene, answer: _Answer, quoter: Quoter) -> Candidate:

@@ -9,15 +9,18 @@ from spkplug import Floats
 from spkplug_names.scene import Scene
 
 LONG_TALK_TOKENS, FEW_SPEAKERS = 600, 4
-# Someone who talks at length among many speakers needs none.
-SHORT_TALK_OFFSET, LONG_TALK_OFFSET = 0.6, 1.0
+# For someone who says little, and for someone who talks at length. Among many, the second needs none.
+OFFSETS = 0.6, 1.0
+# A gloss hides whether a person is only discussed, and only long talk has been measured in one.
+GLOSS_OFFSETS = 0.0, 1.0
 # No held-out recording was this short, so the offsets fade out below it.
 MIN_TOKENS = 200
 
 
 def talk_offsets(scene: Scene) -> Floats:
-    """For each speaker. A gloss gets none, because it hides whether a person is only discussed."""
+    """For each speaker."""
     tokens = np.bincount(scene.voices, scene.lengths)
-    long = LONG_TALK_OFFSET if len(scene.speakers) <= FEW_SPEAKERS else 0.0
-    weight = 0.0 if scene.language else min(1.0, float(tokens.sum()) / MIN_TOKENS)
-    return weight * np.where(tokens < LONG_TALK_TOKENS, SHORT_TALK_OFFSET, long)
+    short, long = GLOSS_OFFSETS if scene.language else OFFSETS
+    weight = min(1.0, float(tokens.sum()) / MIN_TOKENS)
+    long *= len(scene.speakers) <= FEW_SPEAKERS
+    return weight * np.where(tokens < LONG_TALK_TOKENS, short, long)

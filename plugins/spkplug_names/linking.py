@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 import attrs
 
@@ -15,6 +16,8 @@ MAX_LINKS = 4
 MAX_COMPARISONS = 12
 # A word that no list has is taken for a commoner name misheard, from this similarity.
 MISHEARD = 0.82
+# Two listed names are likelier two people.
+MISHEARD_LISTED = 0.9
 # Two people with one first name seldom have surnames this similar, but a recogniser's spellings often do.
 MISHEARD_SURNAME = 0.65
 
@@ -45,19 +48,26 @@ def link_names(mentions: Sequence[Mention], recognised: bool = False) -> list[Na
     `recognised` says that the words are surely a recogniser's.
     """
     said: dict[Parts, list[int]] = defaultdict(list)
+    words = {phonetic_keys(each.parts[0])[1]: each.parts for each in mentions if len(each.parts) == 1}
     for number, mention in enumerate(mentions):
-        said[mention.parts].append(number)
+        joined = "".join(mention.parts)  # "Fei Fey" beside "Feifei".
+        word = words.get(phonetic_keys(joined)[1]) if len(mention.parts) > 1 else None
+        said[word if word and _is_misheard((joined,), word, recognised) else mention.parts].append(number)
+
+    def may_be_one(*forms: Parts) -> bool:
+        """Two people in the cast are two, however alike their names sound."""
+        return len({mentions[said[form][0]].member for form in forms} - {None}) < 2
+
     firsts = Counter(mention.parts[0] for mention in mentions)
     merged: dict[Parts, list[int]] = {}
     alike: dict[tuple[bool, str], list[Parts]] = defaultdict(list)
-    by_opening: dict[str, list[Parts]] = defaultdict(list)
+    by_opening: dict[tuple[bool, str], list[Parts]] = defaultdict(list)
     for parts in sorted(said, key=lambda parts: (-len(said[parts]), len(parts))):
         others = alike[len(parts) > 1, consonants(parts[-1])]
-        namesakes = by_opening[phonetic_keys(parts[0])[1][:3]] if len(parts) > 1 else []
-        same = next((other for other in others[:MAX_COMPARISONS] if parts_agree(parts, other)), None)
-        same = same or next(
-            (other for other in namesakes[:MAX_COMPARISONS] if _is_misheard(parts, other, recognised)), None
-        )
+        namesakes = by_opening[len(parts) > 1, phonetic_keys(parts[0])[1][:3]]
+        agreeing = (other for other in others[:MAX_COMPARISONS] if parts_agree(parts, other))
+        misheard = (other for other in namesakes[:MAX_COMPARISONS] if _is_misheard(parts, other, recognised))
+        same = next((other for other in chain(agreeing, misheard) if may_be_one(parts, other)), None)
         if same is None:
             others.append(parts)
             namesakes.append(parts)
@@ -71,6 +81,7 @@ def link_names(mentions: Sequence[Mention], recognised: bool = False) -> list[Na
     for parts, numbers in merged.items():
         spellings = Counter(mentions[number].spelling for number in said[parts])
         longer = index.longer(parts[0], firsts) if len(parts) == 1 else ()
+        longer = tuple(other for other in longer if may_be_one(parts, index.names[other]))
         names.append(Name(parts, spellings.most_common(1)[0][0], tuple(sorted(numbers)), longer))
     return names
 
@@ -111,11 +122,14 @@ class _Index:
 
 
 def _is_misheard(parts: Parts, other: Parts, recognised: bool) -> bool:
-    """Whether two full names are one, heard in two ways: Jennifer Ludden and Jennifer Lutton.
+    """Whether two names are one, heard in two ways: Jennifer Ludden and Jennifer Lutton.
 
     In text that a person may have written, two listed surnames such as Kerry and Kelly stay two people.
     """
     first, second = parts[-1], other[-1]
+    if len(parts) == 1:
+        least = MISHEARD_LISTED if is_listed(first) and is_listed(second) else MISHEARD
+        return min(len(first), len(second)) > 3 and similarity(first, second) >= least
     return (
         similarity(parts[0], other[0]) >= MISHEARD
         and phonetic_keys(first)[1][:1] == phonetic_keys(second)[1][:1]

@@ -16,10 +16,12 @@ from spkplug_names.text import fold
 from spkplug_names.vocabulary import Use, Word
 
 # The least similarity of a word to the user's word. A full name has two words to vouch for each other.
-ALONE, IN_FULL_NAME, MEAN_OF_FULL_NAME = 0.74, 0.62, 0.78
+ALONE, IN_FULL_NAME, MEAN_OF_FULL_NAME = 0.74, 0.66, 0.78
 # For a name that the recogniser split or joined, an ordinary word, and a lone word against a whole library.
 CLOSE = 0.86
 PET_FORM = 0.85
+# For each half of a full name that is cut again, since some cut fits by chance.
+RECUT = 0.76
 SHORTLIST = 20
 _CALLS = {"hi", "hey", "hello", "thanks", "welcome", "morning", "im", "am"}
 
@@ -92,7 +94,7 @@ def _match(words: Sequence[str], heard: Parts, name: str, least: float) -> Match
         score, at = best_of(heard[0], range(len(own)))
         if pet and score < 1:
             return Match(name, PET_FORM, own[:1], tuple(words))
-        if score >= least:
+        if score >= least and (score >= CLOSE or _begin_alike(heard[0], own[at])):
             return Match(name, score, (own[at],), (written[at],))
     elif len(own) > 1:
         first = similarity(heard[0], own[0])
@@ -115,7 +117,25 @@ def _match(words: Sequence[str], heard: Parts, name: str, least: float) -> Match
         score = similarity("".join(heard), "".join(own[:size]))
         if score >= max(CLOSE, least) and not (len(heard) > 1 and similarity(heard[0], own[0]) == 1):
             return Match(name, min(score, CLOSE), own[:size], written[:size])
+    if least <= ALONE and min(len(heard), len(own)) > 1 and (score := _recut_similarity(heard, own)):
+        return Match(name, min(score, CLOSE), own, written)
     return None
+
+
+def _begin_alike(first: str, second: str) -> bool:
+    """A recogniser seldom mishears a word's first sound, so Anura is not Mara."""
+    return phonetic_keys(first)[1][:1] == phonetic_keys(second)[1][:1]
+
+
+def _recut_similarity(heard: Parts, own: Parts) -> float:
+    """A recogniser may also part a full name in the wrong place: "Samuel Gowley" is Sam Elgawly."""
+    letters = "".join(heard)
+    cuts = [at for at in range(2, len(letters) - 1) if len(heard) > 2 or at != len(heard[0])]
+    halves = [
+        (sound_similarity(letters[:at], own[0]), sound_similarity(letters[at:], own[-1])) for at in cuts
+    ]
+    first, last = max(halves, key=sum, default=(0, 0))
+    return (first + last) / 2 * (min(first, last) >= RECUT)
 
 
 def called_words(lines: Sequence[Sequence[Word]], roster: Roster) -> set[str]:

@@ -1,7 +1,7 @@
 """A conversation, read once: its turns, speakers, mentions and names, as every feature sees them."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
 
@@ -17,6 +17,7 @@ from spkplug_names.lists import name_lists
 from spkplug_names.matching import agreeing, consonants, name_parts, parts_agree
 from spkplug_names.patterns import Wording
 from spkplug_names.reading import read
+from spkplug_names.sounds import similarity
 from spkplug_names.text import Turn
 from spkplug_names.vocabulary import Vocabulary, Word
 
@@ -206,7 +207,7 @@ class Scene:
             sorted({self.mentions[at].member or "" for at in name.mentions} - {""}) for name in self.names
         )
         return [
-            members or (agreeing(name.parts, cast) if cast else [])
+            members or (cast and (agreeing(name.parts, cast) or _one_word_of(name.parts, cast))) or []
             for name, members in zip(self.names, matched, strict=True)
         ]
 
@@ -226,3 +227,14 @@ class Scene:
             for part in name.parts:
                 by_sound.setdefault(consonants(part), []).append(number)
         return by_sound
+
+
+def _one_word_of(parts: tuple[str, ...], cast: Sequence[str]) -> list[str]:
+    """A cast may give one word of a name that is said in full, and spell it otherwise: Li for "Yang Lee"."""
+    return [
+        member
+        for member in cast
+        if len(parts) > 1
+        and len(own := name_parts(member)) == 1
+        and 1 in (similarity(own[0], parts[0]), similarity(own[0], parts[-1]))
+    ]

@@ -14,6 +14,8 @@ _RESPELLINGS = [
         ("ch(?=[rl])|ck|qu?", "k"),
         ("t?sch|t?ch|s[hj]|(?<=[aeiou])h(?=[aeiou])", "X"),
         ("ph", "f"),
+        ("^g(?=e[no])", "j"),
+        ("(?:ey|eigh)$", "i"),
         ("c(?=[eiy])|z", "s"),
         ("c", "k"),
         ("x", "ks"),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from name_scenes import confidence, conversation, named, shipped
+from name_scenes import confidence, conversation, named, scene, shipped
 
 MISHEARD = """
     A: I'm Scott Detroit. We go to Detroit today, and Elsa Chang joins us. Hi, Elsa.
@@ -55,6 +55,10 @@ def test_spellings_and_notes_limit_nobody(evidence):
         ("Ana García", "Ana García López"),
         ("Yang Lee", "Li"),
         ("Bill Gaits", "William Gates"),
+        ("Samuel Gowley", "Sam Elgawly"),
+        ("Geoffrey", "Jeffrey Kotkin"),
+        ("Lee Sales", "Leigh Sales"),
+        ("Corey", "Cori Romero"),
     ],
 )
 def test_a_cast_matches_by_sound(heard, written):
@@ -69,6 +73,8 @@ def test_a_cast_matches_by_sound(heard, written):
         ("Maria", "Mario Rossi"),
         ("Scott Peterson", "Scott Detrow"),
         ("Tim Reed", "Tom Reed"),
+        ("Anura", "Mara Liasson"),
+        ("Jeff Johnson", "Jeff Sessions"),
     ],
 )
 def test_a_cast_does_not_lend_its_name_to_another_person(heard, written):
@@ -90,6 +96,27 @@ def test_a_cast_does_not_lend_its_name_to_another_person(heard, written):
 )
 def test_an_ordinary_word_another_person_or_a_nickname_is_never_respelt(words, written):
     assert respellings(f"A: {words}\nB: I see.", cast=(written,)) == {}
+
+
+def test_two_people_in_a_cast_stay_two_though_their_names_sound_alike():
+    script = """
+        A: Ylan Mui, Washington Post. Thank you, Chair Yellen. Will rates rise?
+        B: They may rise a little.
+        A: And when will that be, Chair Yellen?
+        B: In the spring.
+    """
+    assert named(script, threshold=0.5, cast=("Janet Yellen", "Ylan Mui")) == {
+        "A": "Ylan Mui",
+        "B": "Janet Yellen",
+    }
+
+
+@pytest.mark.parametrize(
+    "spellings", [("Christoph", "Christophe"), ("Feifei", "Fei Fey"), ("Sjoerd", "Sjoerds")]
+)
+def test_two_spellings_of_a_first_name_are_one_name(spellings):
+    script = "A: Hello, {0}. What do you think, {0}?\nB: It rained.\nA: Thanks, {1}.".format(*spellings)
+    assert [name.spelling for name in scene(script).names] == [spellings[0]]
 
 
 def test_naming_one_of_two_names_the_other_if_a_mention_supports_it():

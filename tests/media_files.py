@@ -31,6 +31,8 @@ def encode(stream, samples, start=0.0):
     codec = stream.codec_context
     if codec.name == "aac":  # PyAV 19's default coder never returns from a pure tone at a low rate.
         codec.options = {"aac_coder": "fast"}
+    if codec.name == "libmp3lame":  # PyAV 19.2's overflows its buffer on a stereo tone at a higher rate.
+        codec.bit_rate = 48_000 * codec.layout.nb_channels
     if codec.name == "vorbis":
         codec.options = {"strict": "experimental"}
     interleaved = np.ascontiguousarray(np.atleast_2d(samples).T, np.float32).reshape(1, -1)

@@ -10,7 +10,7 @@ from spkplug_names.scene import Scene
 
 LONG_TALK_TOKENS, FEW_SPEAKERS = 600, 4
 # For someone who says little, and for someone who talks at length. Among many, the second needs none.
-OFFSETS = 0.6, 1.0
+OFFSETS = 0.85, 1.0
 # A gloss hides whether a person is only discussed, and only long talk has been measured in one.
 GLOSS_OFFSETS = 0.0, 1.0
 # No held-out recording was this short, so the offsets fade out below it.

@@ -110,13 +110,19 @@ def teaching(arguments, scratch):
     table = [(name, *row) for name, row in zip(REAL_SEVEN, rows, strict=True)]
     table.append(("mean", *np.mean(rows, axis=0).round(2)))
     spkplug.print_table("Wrong speaker, %", ("Corpus", ">Unedited", ">Lines alone", ">Taught"), table)
-    first, of, wrong, lines = np.sum(offered, axis=0)
-    print(f"Wrong: {first} of the {of} doubtful lines offered first, and {wrong} of all {lines} lines.")
+    first, of, by_chance = np.sum(offered, axis=0)
+    print(
+        f"Wrong: {first:.0f} of the {of:.0f} lines offered first, and {by_chance:.1f} of as many at random."
+    )
 
 
 def wrong_among_first(result, people, count=5):
     wrong, first = mending_moves(result, people), doubtful_lines(result)[:count]
-    return sum(index in wrong for index in first), len(first), len(wrong), len(result.segments)
+    return (
+        sum(index in wrong for index in first),
+        len(first),
+        len(first) * len(wrong) / max(len(result.segments), 1),
+    )
 
 
 def alike(arguments, scratch):

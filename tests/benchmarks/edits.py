@@ -110,19 +110,18 @@ def teaching(arguments, scratch):
     table = [(name, *row) for name, row in zip(REAL_SEVEN, rows, strict=True)]
     table.append(("mean", *np.mean(rows, axis=0).round(2)))
     spkplug.print_table("Wrong speaker, %", ("Corpus", ">Unedited", ">Lines alone", ">Taught"), table)
-    first, of, by_chance = np.sum(offered, axis=0)
+    first, by_chance, wrong = np.sum(offered, axis=0)
     print(
-        f"Wrong: {first:.0f} of the {of:.0f} lines offered first, and {by_chance:.1f} of as many at random."
+        f"Of {wrong:.0f} s of wrong lines, {first:.0f} s are offered first, and {by_chance:.0f} s by chance."
     )
 
 
 def wrong_among_first(result, people, count=5):
-    wrong, first = mending_moves(result, people), doubtful_lines(result)[:count]
-    return (
-        sum(index in wrong for index in first),
-        len(first),
-        len(first) * len(wrong) / max(len(result.segments), 1),
-    )
+    """The seconds of wrong lines among those offered first, among as many at random, and in all."""
+    wrong = {index: length(result.segments[index]) for index in mending_moves(result, people)}
+    first, seconds = doubtful_lines(result)[:count], sum(wrong.values())
+    by_chance = seconds * len(first) / max(len(result.segments), 1)
+    return sum(wrong.get(index, 0) for index in first), by_chance, seconds
 
 
 def alike(arguments, scratch):

@@ -16,9 +16,10 @@ import attrs
 from spkplug import Candidate, Evidence, Speaker, name_key
 from spkplug_run.records import SURE, Person, Recording, by_voice, everyone_in, with_people
 from spkplug_run.stages.pooling import pooled
-from spkplug_voices.name_forms import compatible, name_words
+from spkplug_voices.name_forms import LIKELY, compatible, name_words
 
 MAX_CANDIDATES = 5
+MOST_CHANCES = 3  # With more, one plain self-introduction could no longer name a daily host.
 Claim = tuple[Candidate, Any]  # A name, and its `Speaker.source`.
 
 
@@ -99,12 +100,23 @@ def _claims_of_one_voice(members: Sequence[Person]) -> list[list[Claim]]:
             for hint in _hints(each)
         )
     source = "correction" if corrected else "text"
-    return [
-        _claims(
-            each, [c for c in shared if corrected or each.context.allows(c.name)], source, each.fit / best_fit
-        )
-        for each in members
-    ]
+    chances = 1 if corrected else min(len(members) - 1, MOST_CHANCES)
+
+    def allowed(person: Person) -> list[Candidate]:
+        own = [hint.name for hint in _hints(person) if hint.confidence > LIKELY]
+        return [
+            c if any(compatible(c.name, name) for name in own) else _discounted(c, chances)
+            for c in shared
+            if corrected or person.context.allows(c.name)
+        ]
+
+    return [_claims(each, allowed(each), source, each.fit / best_fit) for each in members]
+
+
+def _discounted(candidate: Candidate, chances: int) -> Candidate:
+    """A regular is misnamed somewhere sooner or later, so a name from other recordings must be surer."""
+    sure = candidate.confidence
+    return attrs.evolve(candidate, confidence=sure / (sure + max(chances, 1) * (1 - sure)))
 
 
 def _claims(person: Person, shared: Sequence[Candidate], source: str, weight: float) -> list[Claim]:

@@ -75,6 +75,16 @@ def meeting(script: Script) -> None:
     chat(script, people)
 
 
+def roll_call(script: Script) -> None:
+    """Round a table, most people give their name with no "I'm" before it."""
+    people = [script.host, *(script.names.person() for _ in range(script.random.randint(2, 5)))]
+    script.say(script.host, "(<opening> |{talk} |)<round>(| <roll call>| <self>)")
+    for person in people[1:]:
+        script.say(person, "(<roll call>|<roll call>|<roll call>|<self>)(|| {talk})")
+    script.say(script.host, "(<bye> |){talk}")
+    chat(script, people)
+
+
 def call(script: Script) -> None:
     caller = script.names.person(nameless=0.2)
     script.say(script.host, "<phone>(| {question})")
@@ -92,7 +102,7 @@ def strangers(script: Script) -> None:
     chat(script, people)
 
 
-KINDS = {podcast: 6, meeting: 1.5, call: 1, strangers: 2.5}
+KINDS = {podcast: 6, meeting: 1.5, roll_call: 1, call: 1, strangers: 2.5}
 
 
 def simulated_talks(

@@ -25,7 +25,7 @@ from spkplug_names import Maxent, Ngram
 from spkplug_names.lists import LISTS
 
 # Simulated recordings are short, so they are a small share of the words.
-SCENES, BROADCASTS, TALKS = 400, 1500, 1600
+SCENES, BROADCASTS, TALKS = 400, 1500, 1750
 # A genre gives whole recordings up to this many words. More of one show adds time and nothing else.
 MAX_WORDS = {"changelog": 1_200_000, "planet_money": 600_000, "cnn_tonight": 750_000, "asr_kiosk_de": 500_000}
 MAX_WORDS_OF_OTHERS = 230_000

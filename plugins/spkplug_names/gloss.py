@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import attrs
 
@@ -20,9 +21,20 @@ _NAMING = {("name", "is"), ("call", "me")}
 _GREETINGS = {"hello", "hi", "thanks", "welcome"}
 _LEADS = _GREETINGS | {"im", "is", "was", "with", "have", "guest", "colleague", "you", "introduce"}
 _BEFORE_CLAUSE = MARKS | _GREETINGS | {"and", "everyone", "morning", "afternoon", "evening", "yes"}
+# What may follow the name in a self-introduction.
+_AFTER_CLAIM = _BEFORE_CLAUSE | {"of", "from", "in", "with", "at", "for", "expert", "host", "im", "i", "your"}
+_CLAIMS = (["I'm"], ["this", "is"])
 # A capitalised word is a noun if a determiner precedes this share of its uses.
 NOUN_SHARE = 0.3
 MIN_CAPITAL_SHARE = 0.002
+
+
+class _Gloss(NamedTuple):
+    """English words, a word of a name or a blank, with the place of the token that they stand for."""
+
+    words: list[str]
+    place: int
+    is_name: bool
 
 
 def glossed(
@@ -38,10 +50,25 @@ def glossed(
     )
     results = []
     for turn, line in zip(turns, lines, strict=True):
-        tokens = list(reader.gloss([piece for piece, _ in line]))
-        origins = [line[at][1] for _, at in tokens]
-        results.append(attrs.evolve(turn, tokens=[token for token, _ in tokens], origins=origins))
+        tokens = _without_idle_claims(list(reader.gloss([piece for piece, _ in line])))
+        words = [word for each in tokens for word in each.words]
+        origins = [line[each.place][1] for each in tokens for _ in each.words]
+        results.append(attrs.evolve(turn, tokens=words, origins=origins))
     return results
+
+
+def _without_idle_claims(glosses: list[_Gloss]) -> list[_Gloss]:
+    """If the clause goes on after the name, nobody claims it: "Ich bin Petra Schulz sehr dankbar"."""
+    if not any(each.words[-1] in SENTENCE_ENDS for each in glosses):
+        return glosses
+    for at, cue in enumerate(glosses):
+        if cue.words in _CLAIMS:
+            end = at + 1
+            while end < len(glosses) and glosses[end].is_name:
+                end += 1
+            if at + 1 < end < len(glosses) and cue_key(glosses[end].words[0]) not in _AFTER_CLAIM:
+                glosses[at] = cue._replace(words=[BLANK])
+    return glosses
 
 
 def _splitter(language: Language, expected: Sequence[str]) -> Callable[[str], Sequence[str]]:
@@ -84,8 +111,7 @@ class _Reader:
             or (key.endswith(endings) and fold(key) not in name_lists().family)
         }
 
-    def gloss(self, tokens: Sequence[str]) -> Iterator[tuple[str, int]]:
-        """Each English token, name or blank, with the place of the token that it stands for."""
+    def gloss(self, tokens: Sequence[str]) -> Iterator[_Gloss]:
         keys, at = [self.keys[token] for token in tokens], 0
         said, in_name = [".", "."], False
         cased = self.cased and (
@@ -114,7 +140,8 @@ class _Reader:
                 english = [token if cased and token[0].isupper() else token.title()]
             else:
                 english = [BLANK]
-            yield from ((word, at) for word in english)
+            if english:
+                yield _Gloss(english, at, in_name)
             said += map(cue_key, english)
             at += size
 

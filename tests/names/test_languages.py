@@ -144,6 +144,36 @@ def test_says_why_nobody_is_named(script, evidence, reason):
     assert reason in shipped().notice(conversation(script, **evidence))
 
 
+@pytest.mark.parametrize(
+    ("language", "words", "reply"),
+    [
+        ("de", "Ich bin Petra Schulz sehr dankbar, dass sie das übernommen hat.", "Ja, das war gut."),
+        ("de", "Ich bin Thomas Müller gestern im Supermarkt begegnet.", "Und was hat er gesagt?"),
+        ("fr", "Ici Victor Hugo a écrit une grande partie de son roman.", "Je ne le savais pas."),
+        ("fr", "Moi je suis Thomas Pesquet sur Instagram depuis des années.", "Ses photos sont belles."),
+        ("fr", "Le meilleur joueur, pour moi c'est Zinédine Zidane.", "Je ne suis pas d'accord."),
+    ],
+)
+def test_words_that_only_begin_like_a_self_introduction_name_nobody(language, words, reply):
+    assert named(f"A: {words}\nB: {reply}", threshold=0.7, language=language) == {}
+
+
+@pytest.mark.parametrize(
+    ("language", "lines"),
+    [
+        (
+            "en",
+            "Let's go round the table.|Mark Olsen, backend engineer.|Dana Cole, I run operations.|Thanks.",
+        ),
+        ("de", "Wer ist heute da?|Mark Olsen mein Name, ich bin Arzt.|Hallo, Dana Cole, Anwältin.|Danke."),
+        ("es", "¿Quién está hoy?|Buenos días, Mark Olsen, abogado.|Dana Cole, soy ingeniera.|Gracias."),
+    ],
+)
+def test_in_a_roll_call_each_one_s_own_name_is_the_likeliest(language, lines):
+    script = "\n".join(f"{who}: {line}" for who, line in zip("ABCA", lines.split("|"), strict=True))
+    assert named(script, threshold=0.5, language=language) == {"B": "Mark Olsen", "C": "Dana Cole"}
+
+
 @pytest.mark.parametrize("code", languages())
 def test_no_phrase_has_two_glosses(code):
     phrases = [" ".join(each.split()) for own in languages()[code].cues.values() for each in own.split(",")]

@@ -1,9 +1,10 @@
 """Check a library's voices against the names that its files give them."""
 
 import logging
+import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from spkplug import Extractor, Floats, Seconds, UsageError, Voiceprint, name_key
 from spkplug_voices.layout import VOICES, is_cut, is_full_name
-from spkplug_voices.linking import OTHER_VOICE_LLR, alike
+from spkplug_voices.linking import MIN_RELIABLE_SECONDS, OTHER_VOICE_LLR, alike
 from spkplug_voices.neighbours import likely_pairs
 from spkplug_voices.records import Sample
 
@@ -86,6 +87,11 @@ def review(samples: Sequence[Sample], extractor: Extractor) -> None:
         seconds[each.name] += each.voice.seconds
     for name in (name for name in seconds if seconds[name] < ENOUGH_SPEECH):
         log.warning(f"{name}: {seconds[name]:.1f} s of speech is too short to be sure of. Add 5 s or more.")
+    for one, other in _misfiled(samples, extractor):
+        log.warning(
+            f"{one.name}: {one.clip} and {other.clip} sound like different people, who would both get this "
+            "name. If one is someone else, move it to that person's folder."
+        )
     numbers = {name: number for number, name in enumerate(seconds)}
     voices, owners = [each.voice for each in samples], [numbers[each.name] for each in samples]
     pairs = sorted(likely_pairs(voices, owners, extractor, alike(len(samples))))
@@ -96,6 +102,21 @@ def review(samples: Sequence[Sample], extractor: Extractor) -> None:
             f"{one.name} in {one.clip} sounds like {other.name} in {other.clip}. "
             "If they are one person, put both clips in one folder with that person's name."
         )
+
+
+def _misfiled(samples: Sequence[Sample], extractor: Extractor) -> Iterator[tuple[Sample, Sample]]:
+    """Each person's least alike clips, if they differ. Short clips of one voice score as low as two do."""
+    people = defaultdict(list)
+    for each in samples:
+        if each.voice.seconds >= MIN_RELIABLE_SECONDS and not each.clip.learned:
+            people[each.name].append(each)
+    for own in (own for own in people.values() if len(own) > 1):
+        voices = [each.voice for each in own]
+        scores = np.where(np.eye(len(own)), np.inf, extractor.compare(voices, voices))
+        # Among many pairs one is low by chance.
+        if scores.min() < max(-math.log(math.comb(len(own), 2)), OTHER_VOICE_LLR):
+            one, other = sorted(divmod(int(scores.argmin()), len(own)))
+            yield own[one], own[other]
 
 
 def _is_a_person_s(folder: Path, people: Parts, extractor: Extractor) -> bool:

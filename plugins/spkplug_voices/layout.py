@@ -11,6 +11,12 @@ COLLECTIONS = frozenset([VOICES, "speakers", "people", "clips", "samples", "libr
 _NOUN = r"(?:voice|speaker|clip|sample|audio|recording|track|intro|untitled)s?"
 _GENERIC = re.compile(rf"(?:(?:new|my) )?{_NOUN}(?: {_NOUN}| memo)?[\W\d]*")
 _NO_NAME = re.compile(rf"{_NOUN}|library|people|cast|podcast|show|folder|\d+")
+_GROUP = re.compile(
+    r"(?:(?:(?:(?:co-?)?host|guest|regular|panell?ist|presenter|caller|actor|character|member|participant"
+    r"|interviewer|interviewee|other|extra|speaker|voice|clip|sample|recording)s|season|series|episode"
+    r"|team|group|cast|crew|staff|people|main|old|new|former|archived?|backups?|unused"
+    r"|unsorted|misc)[\W\d_]*)+"
+)
 _COPY = r"(?:[ _]-[ _]|[ _])copy(?: \(?\d+\)?)?"
 _SUFFIX = re.compile(rf"(?i)(?<=[^\W\d_]|\.)(?:{_COPY}| ?\(\d+\)|[ _-]*\d{{1,3}})+$")
 _NUMBERED_VOICE = re.compile(r"(speaker|voice)[ -]?\d+")
@@ -31,6 +37,12 @@ def is_full_name(name: str) -> bool:
     words = name.replace("_", " ").split()
     is_plain = not any(_NO_NAME.fullmatch(each.lower()) for each in words)
     return len(words) > 1 and is_plain and words[0][0].isupper() and words[-1][0].isupper()
+
+
+def is_group(folder: str, entry: str) -> bool:
+    """Hosts/Nora Finch, but not Nora/Phone Call: only the folder's word tells the two apart."""
+    is_name = is_full_name(entry) or (entry.isalpha() and entry.istitle() and not is_generic(entry))
+    return is_name and bool(_GROUP.fullmatch(name_key(folder)))
 
 
 def without_suffix(name: str) -> str:

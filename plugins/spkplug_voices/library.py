@@ -31,7 +31,7 @@ from spkplug_align.speaker_times import neighbourhoods, solo_spans
 from spkplug_media.folders import as_file_name, as_text, by_stem, files_under, is_media, matching
 from spkplug_media.workers import Workers
 from spkplug_voices.checking import check_level, joined, review, too_high, too_low
-from spkplug_voices.layout import COLLECTIONS, is_copy, is_generic, library_in, without_suffix
+from spkplug_voices.layout import COLLECTIONS, is_copy, is_generic, is_group, library_in, without_suffix
 from spkplug_voices.records import Clip, Sample, Spelling
 from spkplug_voices.voiceprints import voices_in
 
@@ -185,16 +185,19 @@ def _clip(path: Path, root: Path, texts: list[Path], registry: Registry | None) 
 
 
 def _of_people(clips: list[Clip], root: Path) -> list[Clip]:
-    """Nobody is called "clip" or "voices"."""
+    """Nobody is called "clip", "voices" or "Hosts"."""
     strays = {}
     for clip in clips:
         top = root / clip.path.relative_to(root).parts[0]
+        inside = map(_name_of, clip.path.relative_to(root).with_suffix("").parts[1:])
         for name in (name for name, spans in clip.spans.items() if spans is None):
             if top == clip.path and is_generic(name):
                 strays[clip] = name
             elif top != clip.path and name == LEARNED:
                 raise too_low(root, name)
-            elif top != clip.path and name_key(name) in COLLECTIONS:
+            elif top != clip.path and (
+                name_key(name) in COLLECTIONS or any(is_group(name, each) for each in inside)
+            ):
                 raise too_high(root, top, f'called "{name}"')
     for clip, name in strays.items():
         if len(strays) == len(clips):

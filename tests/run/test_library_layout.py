@@ -96,3 +96,25 @@ def test_a_large_library_s_voiceprints_are_cached_until_the_extractor_changes(ho
     assert all(np.array_equal(again[name].vector, voice.vector) for name, voice in first.items())
     monkeypatch.setattr(Tones, "voiceprint", lambda *given: attrs.evolve(original(*given), seconds=9.0))
     assert {voice.seconds for voice in spkplug.load_cast("voices", Tones()).values()} == {9.0}
+
+
+@pytest.mark.parametrize("clip", ["Hosts/Ben Day", "Guests/Ben", "old/Ben Day/a", "Season 2/a/Ben Day"])
+def test_a_group_is_not_a_person(home, clip):
+    library(**{"voices/Ada/a": ADA, f"voices/{clip}": BEN})
+    with pytest.raises(spkplug.UsageError, match=f'called "{clip.split("/")[0]}"'):
+        names()
+
+
+@pytest.mark.parametrize("clip", ["Ben/Phone Call", "Host/Ben Day", "Guests/a", "Newman/Live Show/a"])
+def test_a_person_s_clips_may_have_any_name(home, clip):
+    library(**{"voices/Ada/a": ADA, f"voices/{clip}": BEN})
+    assert names() == ["Ada", clip.split("/")[0]]
+
+
+@pytest.mark.parametrize(("voice", "seconds", "said"), [(BEN, 5, True), (BEN, 2, False), (ADA, 5, False)])
+def test_a_misfiled_clip_is_named(home, caplog, voice, seconds, said):
+    library(**{"voices/Ada/a": ADA, "voices/Cy/a": CY})
+    record(Path("voices/Ada/b.wav"), voice, seconds=seconds)
+    names()
+    notice = f"{Path('voices/Ada/a.wav')} and {Path('voices/Ada/b.wav')} sound like different people"
+    assert (notice in caplog.text) == said

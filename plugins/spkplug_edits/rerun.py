@@ -1,5 +1,7 @@
 """The stage of a run that gives a fresh result the edits that are stored with the old one."""
 
+import hashlib
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
@@ -9,7 +11,7 @@ from pathlib import Path
 import attrs
 
 from spkplug import Format, InputError, OutputError, Registry, Result, default_registry, name_key
-from spkplug.files import atomic_write, reading
+from spkplug.files import atomic_write, reading, writing
 from spkplug_align.speaker_times import talk_time
 from spkplug_edits.applying import replay
 from spkplug_edits.describing import counted
@@ -30,10 +32,15 @@ SET_ASIDE = ".spkplug-edits"
 
 @attrs.frozen(slots=False)
 class StoredEdits:
-    """One for each run. `elsewhere` has the results and folders where an input's edits may also be."""
+    """One for each run. `elsewhere` has the results and folders where an input's edits may also be.
+
+    Edits are either in a result or set aside under `root`, never both, or undone ones would come back.
+    """
 
     elsewhere: Sequence[Path] = ()
     registry: Registry = attrs.field(factory=default_registry, repr=False)
+    root: Path | None = None
+    _taken: set[Path] = attrs.field(factory=set, init=False)  # Results whose edits are now in another.
 
     @classmethod
     def of(cls, outputs: Outputs) -> "StoredEdits":
@@ -44,7 +51,7 @@ class StoredEdits:
             places = outputs.manifests.files_in(folder) + [
                 each.parent for each in folder.glob(f"*/{MANIFEST}")
             ]
-        return cls(places, outputs.registry)
+        return cls(places, outputs.registry, None if outputs.is_file else outputs.path)
 
     def borrowed(self, fresh: Result, path: Path) -> tuple[Result, list[str]]:
         """For a file that stores no edits. `path` is where the recording's own JSON would be, and stays."""
@@ -57,39 +64,57 @@ class StoredEdits:
     @contextmanager
     def applied(self, fresh: Result, path: Path) -> Iterator[tuple[Result, list[str]]]:
         """The result to write to `path`, and notices. Write it inside, where no edit can come between."""
+        fresh, notices, source = without_history(fresh), [], None
         with locked(path) if is_result(path) else nullcontext():
-            yield self._applied(without_history(fresh), path)
+            stored = _edited_result(path)
+            self._drop_copy_of(path)
+            if stored and not same_recording(stored, fresh):
+                notices, stored = self.set_aside(path), None
+            if not stored and not _holds_unedited(path, fresh) and (moved := self._moved_from(fresh, path)):
+                source, stored = moved
+                notices.append(f"took its edits from {source}.")
+            try:
+                yield _replayed(fresh, stored, notices) if stored else (fresh, notices)
+            finally:  # A run may fail, or write no JSON.
+                self._drop_copy_of(path)
+            if source and (written := _edited_result(path)) and same_recording(written, fresh):
+                self._taken.add(source)
+                if source.parent.name == SET_ASIDE:
+                    _discard(source)
 
-    def _applied(self, fresh: Result, path: Path) -> tuple[Result, list[str]]:
-        notices = []
-        stored = _edited_result(path)
-        if stored and not same_recording(stored, fresh):
-            notices.append(self._set_aside(stored, path))
-            stored = None
-        elif stored:
-            _aside(stored, path).unlink(missing_ok=True)
-        elif _holds_unedited(path, fresh):
-            _aside(fresh, path).unlink(missing_ok=True)
-            return fresh, []
-        if not stored and (source := self._moved_from(fresh, path)):
-            stored = source[1]
-            notices.append(f"took its edits from {source[0]}.")
-        return _replayed(fresh, stored, notices) if stored else (fresh, notices)
-
-    def _set_aside(self, stored: Result, path: Path) -> str:
-        aside = _aside(stored, path)
-        with atomic_write(aside) as file:
+    def set_aside(self, path: Path) -> list[str]:
+        """Keep the edits of a result that gives way to other audio. Returns notices."""
+        if path in self._taken or not (stored := _edited_result(path)):
+            return []
+        with atomic_write(aside := self._aside(stored, path)) as file:
             file.write(
                 str(self.registry.create(Format, "json").write(stored, aside)).encode(errors="replace")
             )
-        return (
+        return [
             f"the edits in {path} are of another recording or audio track, so they are not applied. "
             f"They are kept in {aside}, and come back with that recording."
-        )
+        ]
+
+    def _aside(self, result: Result, path: Path) -> Path:
+        """The place is in the name, since copies of one recording have edits of their own."""
+        root = self.root or path.parent
+        place = hashlib.sha256(os.fsencode(path.relative_to(root).as_posix())).hexdigest()[:8]
+        return root / SET_ASIDE / f"{_identity(result)}.{place}.json"
+
+    def _drop_copy_of(self, path: Path) -> None:
+        """The result at `path` has the last word on its edits."""
+        if is_result(path) and ((self.root or path.parent) / SET_ASIDE).is_dir():
+            with suppress(InputError):
+                held = speakers_in(path)
+                _discard(self._aside(held if held.media else load(path), path))
 
     def _moved_from(self, fresh: Result, path: Path) -> tuple[Path, Result] | None:
-        if (aside := _aside(fresh, path)).is_file() and (stored := _edited_result(aside)):
-            return aside, stored
+        own = self._aside(fresh, path)
+        folders = dict.fromkeys([own.parent, path.parent / SET_ASIDE])
+        others = (each for folder in folders for each in sorted(folder.glob(f"{_identity(fresh)}.*json")))
+        for aside in (own, *others):
+            if (stored := _edited_result(aside)) and (aside == own or not _is_a_copy(fresh, stored)):
+                return aside, stored
         for source, stored in self._elsewhere.get(_identity(fresh), ()) if self._elsewhere else ():
             if not _is_a_copy(fresh, stored):
                 return source, stored
@@ -140,8 +165,9 @@ def _identity(result: Result) -> str:
     return content_of(result if result.media else unedited(result)).replace(":", "-") + track
 
 
-def _aside(result: Result, path: Path) -> Path:
-    return path.parent / SET_ASIDE / f"{_identity(result)}.json"
+def _discard(aside: Path) -> None:
+    with writing(aside):
+        aside.unlink(missing_ok=True)
 
 
 def _edited_result(path: Path) -> Result | None:

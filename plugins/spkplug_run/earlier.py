@@ -13,6 +13,7 @@ import attrs
 from spkplug import Format, InputError, OutputError
 from spkplug.files import writing
 from spkplug_edits.history import edits_of
+from spkplug_edits.rerun import StoredEdits, same_recording
 from spkplug_edits.store import locked
 from spkplug_edits.stored import is_result, load, speakers_in
 from spkplug_media.folders import files_under, folded, real_path
@@ -44,14 +45,22 @@ class EarlierResults:
                 continue
             if (
                 earlier.path != origin.path
-                and own.exists()
+                and self._holds(own, origin)
                 and _steps(path.with_suffix(".json")) - _steps(own)
             ):
                 continue
+            has_moved = any(self._holds(each, origin) for each in (own, own.with_suffix(path.suffix)))
+            if has_moved and path.exists() and not is_result(path) and not manifests.unchanged(path):
+                continue  # The move left it behind, and it is the user's now.
             for each, format in written_together(path, manifests, self.outputs.registry):
                 if manifests.origin_of(each) in (None, earlier):
                     files[each] = format
         return files
+
+    def _holds(self, path: Path, origin: Origin) -> bool:
+        """Whether it is this recording's result. After a renumbering it is another's."""
+        held = recorded_origin(path, self.outputs.manifests)
+        return path.exists() and (not held or held.content == origin.content)
 
     def _is_copy(self, earlier: Origin, origin: Origin) -> bool:
         with suppress(InputError):
@@ -100,12 +109,16 @@ def check_no_words_are_lost(replaced: Iterable[Path], manifests: Manifests) -> N
                 )
 
 
-def retire(files: Iterable[Path], successor: Path, outputs: Outputs) -> list[str]:
+def retire(files: Iterable[Path], successor: Path, outputs: Outputs, edits: StoredEdits) -> list[str]:
     """Remove a result's old files, but for the user's work. `successor` is its new JSON."""
     notices = []
     for path in (path for path in files if real_path(path) not in outputs.protected):
         with locked(path) if (counts := is_result(path)) else nullcontext(), writing(path):
-            if outputs.manifests.unchanged(path) and (not counts or _steps(path) <= _steps(successor)):
+            lacking = _steps(path) - _steps(successor) if counts else set()
+            if lacking and is_result(successor) and not same_recording(load(path), load(successor)):
+                notices += edits.set_aside(path)
+                lacking = set()
+            if outputs.manifests.unchanged(path) and not lacking:
                 outputs.remove(path)
             elif counts:  # Under its own suffix, `find` and `review` would take it for another recording.
                 names = (path.with_name(path.name + ".old" * count) for count in itertools.count(1))

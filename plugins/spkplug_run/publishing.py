@@ -41,4 +41,4 @@ class Publisher:
             outputs.write(job.place, result, origin, old.values())
         if old:
             notices.append(f"its result has moved from {next(iter(old)).with_suffix('')} to {base}.")
-        return result, notices + retire(old, stored, outputs)
+        return result, notices + retire(old, stored, outputs, self.edits)

@@ -121,3 +121,30 @@ def test_a_transcript_keeps_them_after_a_typo_is_mended_and_another_call_gets_no
     write_transcript(home / "shows/ep.json", [greeting, ("SPEAKER_01", "I would like to pay a bill.")])
     rerun()
     assert who() == ["SPEAKER_00", "SPEAKER_01"]
+
+
+@pytest.mark.parametrize("forget", [lambda: edit("undo"), lambda: Path("out/ep.json").unlink()])
+@pytest.mark.parametrize("format", ["json", "rttm"])
+def test_undone_or_deleted_edits_do_not_come_back(home, forget, format):
+    Path("shows").mkdir()
+    record_tracks("shows/ep.mkv", [ADA, BEN], [CY, BEN])
+    rerun()
+    edit("name", "@1", "Wrong")
+    assert cli("run", "shows", "-o", "out", "--track", "1", "--format", format) == 0
+    if format == "json":
+        rerun()
+    assert who() == ["Wrong", "unknown_2"]
+    forget()
+    rerun("--track", "1"), rerun()
+    assert who() == ["unknown_1", "unknown_2"]
+
+
+def test_edits_stay_aside_for_a_run_without_json_and_from_a_copy(home):
+    Path("shows").mkdir()
+    record_tracks("shows/ep.mkv", [ADA, BEN], [CY, BEN])
+    rerun(), edit("name", "@1", "Ada"), rerun("--track", "1")
+    assert cli("run", "shows", "-o", "out", "--format", "rttm") == 0
+    assert "Ada" in Path("out/ep.rttm").read_text()
+    shutil.copy("shows/ep.mkv", "shows/copy.mkv")
+    rerun()
+    assert (who()[0], who("out/copy.json")[0]) == ("Ada", "unknown_1")

@@ -7,13 +7,14 @@ from pathlib import Path
 import pytest
 
 import spkplug
-from edit_helpers import ADA, BEN, CY, edit, files_in, who
+from edit_helpers import ADA, BEN, CY, edit, files_in, record_tracks, who
 from tone_voices import cli, record, write_transcript
 
 
 def run(*arguments):
     assert cli("run", *arguments, "-o", "out") == 0
-    return sorted(path.relative_to("out").as_posix() for path in Path("out").rglob("[!.]*") if path.is_file())
+    files = (path.relative_to("out").as_posix() for path in Path("out").rglob("[!.]*") if path.is_file())
+    return sorted(each for each in files if not each.startswith("."))
 
 
 @pytest.mark.parametrize("earlier", ["kept", "deleted", "not on record"])
@@ -126,10 +127,11 @@ def test_files_that_the_user_changed_outlast_a_move(home):
 def test_edits_that_a_new_export_cannot_take_outlast_a_move(home):
     run(record(home / "shows/1/ep.wav", ADA, BEN))
     edit("name", "@1", "Ada")
-    before = Path("out/ep.json").read_bytes()
+    first = Path("shows/1/ep.wav").read_bytes()
     record(home / "shows/1/ep.wav", CY)
-    assert run("shows") == ["1/ep.json", "ep.json.old"]
-    assert Path("out/ep.json.old").read_bytes() == before
+    assert (run("shows"), who("out/1/ep.json")) == (["1/ep.json"], ["unknown_1"])
+    Path("shows/1/ep.wav").write_bytes(first)
+    assert (run("shows"), who("out/1/ep.json")) == (["1/ep.json"], ["Ada", "unknown_2"])
 
 
 def test_copies_named_files_and_other_output_folders_are_left_alone(home):
@@ -152,3 +154,42 @@ def test_recognised_words_are_not_replaced_by_none(home, capsys, format, name):
     assert "Add --transcribe" in capsys.readouterr().err
     assert files_in("out") == before
     assert run(name, "--format", format, "--force") == run(name, "--format", format)
+
+
+@pytest.mark.parametrize("name", ["new.mkv", "s2/new.mkv"])
+@pytest.mark.parametrize("last", ["0", "1"])
+def test_the_edits_of_every_track_follow_a_rename(home, name, last):
+    Path("shows/s2").mkdir(parents=True)
+    record_tracks("shows/ep.mkv", [ADA, BEN], [CY, BEN])
+    run("shows", "--track", "1"), edit("name", "@1", "Cy"), run("shows", "--track", last)
+    Path("shows/ep.mkv").rename(f"shows/{name}")
+    result = name.replace(".mkv", ".json")
+    assert (run("shows"), who(f"out/{result}")) == ([result], ["unknown_1", "unknown_2"])
+    assert (run("shows", "--track", "1"), who(f"out/{result}")) == ([result], ["Cy", "unknown_2"])
+    assert not list(Path("out").rglob(".spkplug-edits/*"))
+
+
+@pytest.mark.parametrize("moves", [[(2, 3), (1, 2)], [(1, 0), (2, 1)], [(1, 9), (2, 1), (9, 2)]])
+def test_renumbered_episodes_keep_one_result_each(home, moves):
+    run(record(home / "shows/ep1.wav", ADA), record(home / "shows/ep2.wav", BEN))
+    names = {1: "Ada", 2: "Ben"}
+    for number, name in names.items():
+        edit("name", "@1", name, result=f"out/ep{number}.json")
+    for old, new in moves:
+        Path(f"shows/ep{old}.wav").rename(f"shows/ep{new}.wav")
+        names[new] = names.pop(old)
+    assert {each: who(f"out/{each}") for each in run("shows")} == {f"ep{n}.json": [names[n]] for n in names}
+    assert not list(Path("out").rglob(".spkplug-edits/*"))
+
+
+@pytest.mark.parametrize("formats", [["--format", "rttm"], ["--format", "rttm", "--format", "json"]])
+def test_a_file_that_was_left_behind_is_reported_once(home, capsys, formats):
+    run(record(home / "ep.wav", ADA), *formats)
+    Path("out/ep.rttm").write_text("mine")
+    run(Path("ep.wav").rename("new.wav"), *formats)
+    assert "has moved" in capsys.readouterr().err
+    Path("deep").mkdir()
+    for folder in ("out", "deep/out"):
+        assert cli("run", "new.wav", "-o", Path("out").rename(folder), *formats) == 0
+        assert "has moved" not in capsys.readouterr().err
+    assert Path("deep/out/ep.rttm").read_text() == "mine"

@@ -5,6 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from difflib import SequenceMatcher
 from functools import cached_property
 from pathlib import Path
 
@@ -115,10 +116,13 @@ class StoredEdits:
         for aside in (own, *others):
             if (stored := _edited_result(aside)) and (aside == own or not _is_a_copy(fresh, stored)):
                 return aside, stored
-        for source, stored in self._elsewhere.get(_identity(fresh), ()) if self._elsewhere else ():
-            if not _is_a_copy(fresh, stored):
-                return source, stored
-        return None
+        found = self._elsewhere.get(_identity(fresh), ()) if self._elsewhere else ()
+        # Copies have the same bytes, so only their names can say which one was renamed to what.
+        return max(
+            (each for each in found if not _is_a_copy(fresh, each[1])),
+            key=lambda each: (each[0] not in self._taken, _likeness(each[0], path)),
+            default=None,
+        )
 
     @cached_property
     def _elsewhere(self) -> dict[str, list[tuple[Path, Result]]]:
@@ -163,6 +167,10 @@ def _replayed(fresh: Result, stored: Result, notices: list[str]) -> tuple[Result
 def _identity(result: Result) -> str:
     track = f"-{result.media.track}" if result.media else ""
     return content_of(result if result.media else unedited(result)).replace(":", "-") + track
+
+
+def _likeness(one: Path, other: Path) -> float:
+    return SequenceMatcher(None, str(one), str(other)).ratio()
 
 
 def _discard(aside: Path) -> None:

@@ -37,17 +37,13 @@ class EarlierResults:
     def files_of(self, origin: Origin, own: Path, taken: Collection[str]) -> dict[Path, Format]:
         """The files of this recording's results, outside the folded places that are `taken`.
 
-        `own` is its JSON in its present place. If that lacks another path's edits, it is a copy's result.
+        `own` is its JSON in its present place.
         """
         manifests, files = self.outputs.manifests, dict[Path, Format]()
         for path, place, earlier in (*self._index.get(origin.path, ()), *self._index.get(origin.content, ())):
             if folded(str(place)) in taken or path in files or self._is_copy(earlier, origin):
                 continue
-            if (
-                earlier.path != origin.path
-                and self._holds(own, origin)
-                and _steps(path.with_suffix(".json")) - _steps(own)
-            ):
+            if self.is_a_copy_s(path, origin, own):
                 continue
             has_moved = any(self._holds(each, origin) for each in (own, own.with_suffix(path.suffix)))
             if has_moved and path.exists() and not is_result(path) and not manifests.unchanged(path):
@@ -56,6 +52,13 @@ class EarlierResults:
                 if manifests.origin_of(each) in (None, earlier):
                     files[each] = format
         return files
+
+    def is_a_copy_s(self, path: Path, origin: Origin, own: Path) -> bool:
+        """Whether it is from another path, with edits of the same audio that the result `own` lacks."""
+        earlier, stored = recorded_origin(path, self.outputs.manifests), path.with_suffix(".json")
+        if not earlier or earlier.path == origin.path or not (is_result(own) and self._holds(own, origin)):
+            return False
+        return bool(_steps(stored) - _steps(own)) and same_recording(load(stored), load(own))
 
     def _holds(self, path: Path, origin: Origin) -> bool:
         """Whether it is this recording's result. After a renumbering it is another's."""

@@ -39,6 +39,8 @@ class Publisher:
             )
         with self.edits.applied(result, stored) as (result, notices):
             outputs.write(job.place, result, origin, old.values())
+        if old and origin:  # Only now does it show which of them are another copy's.
+            old = {k: v for k, v in old.items() if not self.earlier.is_a_copy_s(k, origin, stored)}
         if old:
             notices.append(f"its result has moved from {next(iter(old)).with_suffix('')} to {base}.")
         return result, notices + retire(old, stored, outputs, self.edits)

@@ -193,3 +193,13 @@ def test_a_file_that_was_left_behind_is_reported_once(home, capsys, formats):
         assert cli("run", "new.wav", "-o", Path("out").rename(folder), *formats) == 0
         assert "has moved" not in capsys.readouterr().err
     assert Path("deep/out/ep.rttm").read_text() == "mine"
+
+
+def test_two_renamed_copies_keep_their_own_edits(home):
+    shutil.copy(record(home / "shows/one.wav", ADA), "shows/two.wav")
+    run("shows")
+    for name in ("one", "two"):
+        edit("name", "@1", name, result=f"out/{name}.json")
+        Path(f"shows/{name}.wav").rename(f"shows/take {name}.wav")
+    found = {each: who(f"out/{each}") for each in run("shows")}
+    assert found == {"take one.json": ["one"], "take two.json": ["two"]}

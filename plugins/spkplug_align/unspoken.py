@@ -21,13 +21,15 @@ def as_unspoken(segment: Segment) -> Segment:
 def with_headings_apart(script: Result, unheard: Collection[int]) -> Result:
     """Marks the `unheard` lines that are no dialogue. The others may be replies that the recogniser missed.
 
-    Dialogue has a speaker who is heard elsewhere, and ends as a sentence does, if the script's lines do.
+    Dialogue is a sentence with a speaker. In a script without punctuation, its speaker is heard elsewhere.
     """
     heard = [each for at, each in enumerate(script.segments) if at not in unheard and is_speech(each.text)]
     talkers, punctuated = {each.speaker for each in heard}, 2 * sum(map(_is_sentence, heard)) > len(heard)
     lines = list(script.segments)
     for at in unheard:
         line = lines[at]
+        if line.speaker and _is_sentence(line):
+            continue
         if line.speaker not in talkers:  # In `Title: Pilot`, what looked like a label is part of the text.
             line = attrs.evolve(line, text=": ".join(filter(None, (line.speaker, line.text))))
         elif not punctuated or _is_sentence(line):

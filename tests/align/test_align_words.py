@@ -104,6 +104,12 @@ def test_a_passage_that_was_cut_from_the_audio_gets_no_length():
     assert said(aligned.result) == said(text) and "Bob" not in write(aligned.result, "srt")
 
 
+def test_a_person_s_only_line_keeps_its_subtitle_though_the_recogniser_missed_it():
+    text = script(f"Ann: {filler(20)}.", "Child: Yeah.", f"Ann: {filler(20, 'z')}.")
+    aligned = align_text(text, spoken(filler(20)) + spoken(filler(20, "z"), 11))
+    assert ("Child", "Yeah.") in said(parse(write(aligned.result, "vtt"), ".vtt"))
+
+
 def test_headings_stay_in_the_result_without_a_speaker_and_get_no_subtitle():
     text = result(
         (None, None, "Title", "The new girl"),

@@ -1,4 +1,4 @@
-"""SEARN, as in Algorithm 1 of the first paper."""
+"""SEARN, as in Algorithm 1 of the SEARN paper."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""History templates: the first paper's, and ones that serve any cast."""
+"""History templates: the SEARN paper's, and ones that serve any cast."""
 
 from spkplug import HistoryTemplate, hookimpl
 from spkplug_templates.nearby import NearbyTemplate, TurnTaking, VoiceLinks, by_role, pauses

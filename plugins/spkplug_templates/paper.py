@@ -1,4 +1,4 @@
-"""The first paper's templates (its section 3.3). They name characters, so a model serves one cast."""
+"""The SEARN paper's templates (its section 3.3). They name characters, so a model serves one cast."""
 
 from abc import abstractmethod
 from functools import cache

@@ -1,4 +1,4 @@
-"""The second paper's ablation, with simulated audio: real transcripts are lent other people's voices.
+"""The naming paper's ablation, with simulated audio: real transcripts are lent other people's voices.
 
     python tests/benchmarks/naming_ablation.py DATA [--extractor NAME]
 

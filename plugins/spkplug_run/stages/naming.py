@@ -16,7 +16,7 @@ import attrs
 from spkplug import Candidate, Evidence, Speaker, name_key
 from spkplug_run.records import SURE, Person, Recording, by_voice, everyone_in, with_people
 from spkplug_run.stages.pooling import pooled
-from spkplug_voices.name_forms import LIKELY, compatible, name_words
+from spkplug_voices.name_forms import compatible, name_words
 
 MAX_CANDIDATES = 5
 MOST_CHANCES = 3  # With more, one plain self-introduction could no longer name a daily host.
@@ -103,14 +103,21 @@ def _claims_of_one_voice(members: Sequence[Person]) -> list[list[Claim]]:
     chances = 1 if corrected else min(len(members) - 1, MOST_CHANCES)
 
     def allowed(person: Person) -> list[Candidate]:
-        own = [hint.name for hint in _hints(person) if hint.confidence > LIKELY]
         return [
-            c if any(compatible(c.name, name) for name in own) else _discounted(c, chances)
+            c if _is_own(c, person) else _discounted(c, chances)
             for c in shared
             if corrected or person.context.allows(c.name)
         ]
 
     return [_claims(each, allowed(each), source, each.fit / best_fit) for each in members]
+
+
+def _is_own(candidate: Candidate, person: Person) -> bool:
+    """Whether their own recording gives the name at least half of its pooled confidence."""
+    hints = _hints(person)
+    return any(
+        2 * own.confidence > candidate.confidence and compatible(own.name, candidate.name) for own in hints
+    )
 
 
 def _discounted(candidate: Candidate, chances: int) -> Candidate:

@@ -214,13 +214,14 @@ def _is_a_copy(fresh: Result, stored: Result) -> bool:
 def _newer_corrections(fresh: Result, stored: Result, result: Result) -> list[Step]:
     """A name from `enroll` or `corrections.csv` that came after the edits overrules theirs."""
     records = [step.edit for step in edits_of(stored) if isinstance(step.edit, Name)]
+    corrected = [s for s in fresh.speakers if s.source == "correction" and not (s.name and s.confidence < 1)]
+    if not (records and corrected):
+        return []
     before, now, steps = Draft(unedited(stored)), Draft(result), []
-    for speaker in fresh.speakers if records else ():
-        if speaker.source != "correction" or (speaker.name and speaker.confidence < 1):
-            continue
+    backwards = Retiming.between(fresh, before.source)
+    for speaker in corrected:
         voice = Voice.of(fresh, speaker.id)
-        earlier = Retiming.between(fresh, before.source).applied(voice)
-        drafts = (before, before.speaker(earlier)), (now, now.speaker(voice))
+        drafts = (before, before.speaker(backwards.applied(voice))), (now, now.speaker(voice))
         names = [draft.speakers[id].name for draft, id in drafts if id] + [each.name for each in records]
         if name_key(speaker.name or "") not in (name_key(name or "") for name in names) and (
             id := now.speaker(voice)

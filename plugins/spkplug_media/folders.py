@@ -26,6 +26,11 @@ def real_path(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
+def in_real_folder(path: Path) -> Path:
+    """An absolute path on which the file keeps its own name, even if it is a link."""
+    return path.parent.resolve() / path.name
+
+
 def as_text(name: str) -> str:
     """A file name or an argument, whose UTF-8 bytes a locale that is not UTF-8 has left undecoded."""
     return name.encode(errors="surrogateescape").decode(errors="replace")

@@ -9,6 +9,7 @@ import attrs
 
 from spkplug import InputError, Media, Result
 from spkplug_media.container import MediaInfo
+from spkplug_media.folders import in_real_folder
 from spkplug_media.memory import InMemory, MediaFile
 from spkplug_media.sources import Mix, Source, channel_sources, multitrack_sources
 from spkplug_media.store import content_hash, media_info, remembered
@@ -91,4 +92,4 @@ def audio_of(result: Result) -> Source | Mix:
 
 
 def _real(path: Path) -> str:
-    return str(path.parent.resolve() / path.name)
+    return str(in_real_folder(path))

@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from spkplug import SAMPLE_RATE, Floats, Seconds
 from spkplug_media.clips import Span, cut
 from spkplug_media.clock import place, resample
@@ -13,7 +11,7 @@ from spkplug_media.container import MICROSECONDS, Packets, describe, open_media,
 from spkplug_media.level import steady_level
 from spkplug_media.mix import mix_down
 from spkplug_media.pieces import decode_pieces
-from spkplug_media.sources import Mix, Source
+from spkplug_media.sources import Mix, Source, summed
 
 if TYPE_CHECKING:
     from av.container import InputContainer
@@ -39,7 +37,7 @@ def cut_by_seeking(audio: Source | Mix, spans: Sequence[Span], duration: Seconds
     """As `cut`, but without decoding what lies between the spans, which are in order of time."""
     if isinstance(audio, Mix):
         tracks = [cut_by_seeking(each, spans, duration) for each in audio.sources]
-        return [_summed(clips) for clips in zip(*tracks, strict=True)]
+        return [summed(clips) for clips in zip(*tracks, strict=True)]
     breaks = [at for at in range(1, len(spans)) if spans[at][0] - spans[at - 1][1] > _WORTH_A_SEEK]
     clips: list[Floats] = []
     # One container serves every seek, since a file without an index is read to make one.
@@ -65,12 +63,6 @@ def _sought(
     pieces = decode_pieces(Packets(container.streams.audio[track], container))
     mono = mix_down(pieces, container.format.name)
     return steady_level(resample(place(mono, origin(container) + start, duration)))
-
-
-def _summed(clips: Sequence[Floats]) -> Floats:
-    longest = max(map(len, clips))  # One microphone may stop before another.
-    total: Floats = np.sum([np.pad(each, (0, longest - len(each))) for each in clips], axis=0)
-    return total.clip(-1, 1)
 
 
 def _has_one_clock(container: "InputContainer", duration: Seconds) -> bool:

@@ -75,11 +75,7 @@ class Mix:
     sources: Sequence[Source]
 
     def __iter__(self) -> Iterator[Floats]:
-        for chunks in itertools.zip_longest(*self.sources, fillvalue=np.zeros(0, np.float32)):
-            total = np.zeros(max(map(len, chunks)), np.float32)
-            for chunk in chunks:
-                total[: len(chunk)] += chunk
-            yield total.clip(-1, 1)
+        yield from map(summed, itertools.zip_longest(*self.sources, fillvalue=np.zeros(0, np.float32)))
 
     @property
     def path(self) -> MediaFile:
@@ -89,6 +85,14 @@ class Mix:
     @property
     def notices(self) -> list[str]:
         return list(dict.fromkeys(notice for source in self.sources for notice in source.notices))
+
+
+def summed(chunks: Sequence[Floats]) -> Floats:
+    """As long as the longest, since one microphone may stop before another."""
+    total = np.zeros(max(map(len, chunks)), np.float32)
+    for chunk in chunks:
+        total[: len(chunk)] += chunk
+    return total.clip(-1, 1)
 
 
 def channel_sources(path: MediaFile | str, track: int | None = None) -> list[Source]:

@@ -9,7 +9,14 @@ import attrs
 from spkplug_names.finder import Mention
 from spkplug_names.lists import name_lists
 from spkplug_names.matching import consonants, parts_agree, same_word
-from spkplug_names.sounds import is_listed, is_pet_form, phonetic_keys, similarity, sound_similarity
+from spkplug_names.sounds import (
+    begin_alike,
+    is_listed,
+    is_pet_form,
+    phonetic_keys,
+    similarity,
+    sound_similarity,
+)
 
 # Bounds the work for each name, however many Johns a long recording has.
 MAX_LINKS = 4
@@ -132,7 +139,7 @@ def _is_misheard(parts: Parts, other: Parts, recognised: bool) -> bool:
         return min(len(first), len(second)) > 3 and similarity(first, second) >= least
     return (
         similarity(parts[0], other[0]) >= MISHEARD
-        and phonetic_keys(first)[1][:1] == phonetic_keys(second)[1][:1]
+        and begin_alike(first, second)
         and (sound_similarity if recognised else similarity)(first, second) >= MISHEARD_SURNAME
     )
 

@@ -11,7 +11,14 @@ from rapidfuzz.distance import Indel
 from spkplug_names.finder import Mention
 from spkplug_names.lists import name_lists
 from spkplug_names.matching import name_parts, name_words
-from spkplug_names.sounds import is_listed, is_pet_form, phonetic_keys, similarity, sound_similarity
+from spkplug_names.sounds import (
+    begin_alike,
+    is_listed,
+    is_pet_form,
+    phonetic_keys,
+    similarity,
+    sound_similarity,
+)
 from spkplug_names.text import fold
 from spkplug_names.vocabulary import Use, Word
 
@@ -94,7 +101,7 @@ def _match(words: Sequence[str], heard: Parts, name: str, least: float) -> Match
         score, at = best_of(heard[0], range(len(own)))
         if pet and score < 1:
             return Match(name, PET_FORM, own[:1], tuple(words))
-        if score >= least and (score >= CLOSE or _begin_alike(heard[0], own[at])):
+        if score >= least and (score >= CLOSE or begin_alike(heard[0], own[at])):
             return Match(name, score, (own[at],), (written[at],))
     elif len(own) > 1:
         first = similarity(heard[0], own[0])
@@ -120,11 +127,6 @@ def _match(words: Sequence[str], heard: Parts, name: str, least: float) -> Match
     if least <= ALONE and min(len(heard), len(own)) > 1 and (score := _recut_similarity(heard, own)):
         return Match(name, min(score, CLOSE), own, written)
     return None
-
-
-def _begin_alike(first: str, second: str) -> bool:
-    """A recogniser seldom mishears a word's first sound, so Anura is not Mara."""
-    return phonetic_keys(first)[1][:1] == phonetic_keys(second)[1][:1]
 
 
 def _recut_similarity(heard: Parts, own: Parts) -> float:

@@ -207,7 +207,7 @@ class Scene:
             sorted({self.mentions[at].member or "" for at in name.mentions} - {""}) for name in self.names
         )
         return [
-            members or (cast and (agreeing(name.parts, cast) or _one_word_of(name.parts, cast))) or []
+            members or agreeing(name.parts, cast) or _one_word_of(name.parts, cast)
             for name, members in zip(self.names, matched, strict=True)
         ]
 

@@ -54,6 +54,11 @@ def similarity(first: str, second: str) -> float:
     return 0.0 if genders == {True, False} or (distinct and is_listed(first) and is_listed(second)) else score
 
 
+def begin_alike(first: str, second: str) -> bool:
+    """A recogniser seldom mishears a word's first sound, so Anura is not Mara."""
+    return phonetic_keys(first)[1][:1] == phonetic_keys(second)[1][:1]
+
+
 def is_listed(word: str) -> bool:
     return word in name_lists().given or word in name_lists().family
 

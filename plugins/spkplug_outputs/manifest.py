@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import attrs
 
 from spkplug import Format, Result
+from spkplug_media.folders import in_real_folder
 
 MANIFEST = ".spkplug-manifest"
 Command = Sequence[str | Path]
@@ -26,7 +27,7 @@ class Origin(NamedTuple):
 
     @classmethod
     def of(cls, path: Path | str, hash: str) -> "Origin":
-        return cls(Path(path).parent.resolve() / Path(path).name, hash[:16])
+        return cls(in_real_folder(Path(path)), hash[:16])
 
 
 @attrs.define
@@ -151,7 +152,7 @@ def _digest(content: bytes) -> str:
 
 def _relative(path: Path, start: Path) -> str:
     try:
-        return Path(os.path.relpath(path.parent.resolve() / path.name, start.resolve())).as_posix()
+        return Path(os.path.relpath(in_real_folder(path), start.resolve())).as_posix()
     except ValueError:  # On another Windows drive.
         return str(path.absolute())
 

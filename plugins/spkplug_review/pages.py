@@ -9,6 +9,7 @@ import attrs
 
 from spkplug import Format, Result
 from spkplug.base.component import state
+from spkplug_media.folders import in_real_folder
 from spkplug_review.display import relative_url
 from spkplug_review.people import Recording
 from spkplug_review.rendering import index_page, recording_page
@@ -25,7 +26,7 @@ class Html(Format):
     index: Path | None = state(default=None)  # noqa: RUF009 (It is an attrs field.)
 
     def with_index(self, index: Path) -> "Html":
-        return attrs.evolve(self, index=index.parent.resolve() / index.name)
+        return attrs.evolve(self, index=in_real_folder(index))
 
     def write(self, result: Result, destination: Path | None = None) -> str:
         # Links count their `..` from the folder that the page really lies in.

@@ -12,7 +12,16 @@ import attrs
 
 from spkplug import InputError, Registry, Result, SpkplugError, Timing, UsageError, probe, read_all
 from spkplug.reading import Probe, readable
-from spkplug_media.folders import as_text, by_stem, files_under, folded, is_media, matching, real_path
+from spkplug_media.folders import (
+    as_text,
+    by_stem,
+    files_under,
+    folded,
+    in_real_folder,
+    is_media,
+    matching,
+    real_path,
+)
 from spkplug_media.memory import InMemory
 from spkplug_outputs.manifest import Manifests
 from spkplug_run.places import placed_apart
@@ -52,7 +61,7 @@ class Search:
                 continue
             named.add(root := self._usable(as_path(each)))
             for job in self._under(root):
-                found.setdefault(job.path.parent.resolve() / job.path.name, job)
+                found.setdefault(in_real_folder(job.path), job)
         media = [job for job in found.values() if job.media]
         if self.settings.multitrack:
             media = self._as_microphones(media)

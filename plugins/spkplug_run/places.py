@@ -11,7 +11,7 @@ from pathlib import Path
 import attrs
 
 from spkplug import InputError, Result
-from spkplug_media.folders import folded, is_media, stems_of
+from spkplug_media.folders import folded, in_real_folder, is_media, stems_of
 from spkplug_media.store import content_hash
 from spkplug_outputs.manifest import Manifests, Origin
 from spkplug_outputs.outputs import Outputs
@@ -44,7 +44,7 @@ def beside_earlier_results(jobs: Sequence[Job], earlier: EarlierResults) -> Iter
     """
     outputs, cache, taken = earlier.outputs, earlier.cache, {folded(str(job.place)) for job in jobs}
     for job in jobs:
-        own = earlier.places_of(job.path.parent.resolve() / job.path.name)
+        own = earlier.places_of(in_real_folder(job.path))
         for place in own if job.place not in own else ():
             if place.parts[-len(job.place.parts) :] == job.place.parts and folded(str(place)) not in taken:
                 job = attrs.evolve(job, place=place)
@@ -75,7 +75,7 @@ def _rival(job: Job, place: Path, outputs: Outputs, cache: bool) -> Origin | Non
     """The other recording whose result is there. A file may change, or move, and stay the same recording."""
     origins = (recorded_origin(each, outputs.manifests) for each in _written(place, outputs))
     for earlier in filter(None, origins):
-        if _is_same_file(earlier.path, job.path.parent.resolve() / job.path.name):
+        if _is_same_file(earlier.path, in_real_folder(job.path)):
             continue
         own = origin_of(job, None, outputs.manifests, cache)
         if own and own.content != earlier.content and not _is_same_file(earlier.path, own.path):

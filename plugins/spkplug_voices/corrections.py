@@ -71,10 +71,8 @@ class Correction:
         track = int(self.track) if self.track else None if self.is_typed else default_track
         if result.media and track not in (None, result.media.track):
             return None
-        if self.track and not self.is_typed:
-            result = on_audio_clock(
-                result
-            )  # Its times are the audio's, so they outlast a resync of the cues.
+        if self.track and not self.is_typed:  # Its times are the audio's, so they outlast a resync.
+            result = on_audio_clock(result)
         same_stem = folded(self.recording) == folded(result.recording)
         if not (same_stem or self.content == content):
             return None
